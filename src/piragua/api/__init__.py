@@ -1,0 +1,1 @@
+"""What users touch. `piragua/__init__.py` gives these their public names."""

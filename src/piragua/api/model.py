@@ -1,0 +1,73 @@
+"""Compiled programs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from piragua.api.program import Program, in_order
+from piragua.errors import InputError, PiraguaError
+from piragua.ir import Array, Value
+from piragua.ir.types import is_inexact, is_integer
+
+BACKENDS = ("native", "reference")
+
+
+class Model:
+    """Call it with arrays, by position or in one dict, from any number of threads."""
+
+    def __init__(self, program: Program, executable: Callable[[Sequence[Array]], list[Array]]):
+        self.program = program
+        self.executable = executable
+        self._inputs = program.inputs
+
+    def __call__(self, *inputs: Any) -> list[Array]:
+        return self.executable(list(map(_conform, self._inputs, in_order(self._inputs, inputs))))
+
+
+def _conform(wanted: Value, given: Any) -> Array:
+    """The input as an array of the wanted dtype. A conversion must not change its kind."""
+    try:
+        array: Array = np.asanyarray(given)
+    except ValueError as error:
+        raise InputError(f"input {wanted.name!r} is not an array: {error}") from None
+    shape = wanted.shape
+    if array.ndim != len(shape) or any(
+        isinstance(size, int) and size != found
+        for size, found in zip(shape, array.shape, strict=True)
+    ):
+        found = list(array.shape)
+        raise InputError(f"input {wanted.name!r} must have shape {list(shape)}, got {found}")
+    if array.dtype == wanted.dtype:
+        return array
+    if is_integer(wanted.dtype) and is_integer(array.dtype):
+        if np.array_equal(converted := array.astype(wanted.dtype), array):
+            return converted
+        raise InputError(f"input {wanted.name!r} has values that do not fit in {wanted.dtype}")
+    if is_inexact(wanted.dtype) and (array.dtype.kind == "f" or array.dtype.name == "bfloat16"):
+        return array.astype(wanted.dtype)
+    raise InputError(f"input {wanted.name!r} must be of type {wanted.dtype}, got {array.dtype}")
+
+
+def compile(
+    program: Program,
+    backend: str = "native",
+    threads: int | None = None,
+    precision: str = "float32",
+) -> Model:
+    """One compilation serves every input size. `threads` defaults to the processors at hand."""
+    if backend not in BACKENDS:
+        raise PiraguaError(f"backend must be one of {', '.join(BACKENDS)}; got {backend!r}")
+    if precision != "float32":
+        raise PiraguaError(f"precision must be 'float32', got {precision!r}")
+    if threads is not None and threads < 1:
+        raise PiraguaError(f"threads must be at least 1, got {threads}")
+    if backend == "reference":
+        from piragua.backends.reference import Interpreter
+
+        return Model(program, Interpreter(program.module))
+    from piragua.backends.native import NativeFunction
+
+    return Model(program, NativeFunction(program.module, threads))

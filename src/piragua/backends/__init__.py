@@ -1,0 +1,1 @@
+"""Ways to run a function: `reference` with NumPy, `native` with generated machine code."""

@@ -1,0 +1,1 @@
+"""IR -> IR transformations, which know nothing of files or processors."""
