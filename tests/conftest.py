@@ -1,0 +1,38 @@
+import os
+import subprocess
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PIRAGUA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+def _paddle_runner(variable):
+    """Paddle 2 and 3 cannot share an environment, so each runs in an interpreter of its own."""
+    if not (python := os.environ.get(variable)):
+        pytest.skip(f"{variable} names no Python with Paddle")
+
+    def run(*args):
+        done = subprocess.run([python, *map(str, args)], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr[-3000:]
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def paddle2():
+    return _paddle_runner("PIRAGUA_PADDLE2")
+
+
+@pytest.fixture(scope="session")
+def paddle3():
+    return _paddle_runner("PIRAGUA_PADDLE3")
