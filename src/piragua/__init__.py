@@ -1,6 +1,7 @@
 """Run, differentiate, train and convert PaddlePaddle models on a CPU, without Paddle."""
 
 from piragua import ops
+from piragua.api.load import load
 from piragua.api.model import Model, compile
 from piragua.api.program import Program
 from piragua.api.trace import Spec, trace
@@ -19,6 +20,7 @@ __all__ = [
     "Tensor",
     "compile",
     "cond",
+    "load",
     "op_info",
     "ops",
     "rules",

@@ -8,7 +8,7 @@ directly and ends in a `return` op.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
 from piragua.ir.dims import Atom, symbols_in
@@ -88,6 +88,9 @@ class Value:
     def replace_uses(self, new: Value) -> None:
         for user in list(self.users):
             user.set_operands(map_slots(lambda v: new if v is self else v, user.operands))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Value, (self.type, None, self.name), (None, {"stop_gradient": self.stop_gradient})
 
     def __repr__(self) -> str:
         return f"%{self.name or '_'}: {self.type}"
@@ -171,6 +174,15 @@ class Operation:
         if self.block is not None:
             self.block.remove(self)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = self.name, self.operands, (), self.attrs, self.regions, self.origin, self.definition
+        return Operation, parts, [self.results]
+
+    def __setstate__(self, state: list[tuple[Slot, ...]]) -> None:
+        (self.results,) = state
+        for value in self.outputs:
+            value.owner = self
+
     def __repr__(self) -> str:
         return f"{self.name}({', '.join(map(repr, self.inputs))})"
 
@@ -183,6 +195,17 @@ class Block:
         self.parent: Operation | None = None
         self.first: Operation | None = None
         self.last: Operation | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Ops go in order and links are rebuilt: following them would recurse once per op.
+        return Block, (), (self.args, list(self))
+
+    def __setstate__(self, state: tuple[list[Value], list[Operation]]) -> None:
+        self.args, ops = state
+        for arg in self.args:
+            arg.owner = self
+        for op in ops:
+            self.insert(op)
 
     def add_arg(self, type: TensorType, name: str = "") -> Value:
         self.args.append(Value(type, self, name))
@@ -261,3 +284,5 @@ class Module:
     function: Function
     parameters: dict[str, Array]
     output_names: list[str]
+    # Files that travel with the model, by name, such as `inference.yml`.
+    companions: dict[str, bytes] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Files <-> IR: ProgramDesc, PIR JSON, weights and pickles. Files are untrusted."""

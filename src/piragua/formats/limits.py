@@ -1,0 +1,29 @@
+"""What a file may ask for. Each limit is far above any real model; see docs/limits.md."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+from piragua.errors import FormatError
+from piragua.ir.dims import MAX_SIZE
+
+MAX_PROGRAM_BYTES = 64 * 2**20
+MAX_OPS = 200_000
+MAX_NESTING = 8
+MAX_RANK = 16
+MAX_LOD_LEVELS = 8
+MAX_ELEMENTS = 2**33
+
+
+def check_limit(what: str, found: int, limit: int) -> None:
+    if found > limit:
+        raise FormatError(f"{what} is {found}; the limit is {limit}")
+
+
+def check_shape(shape: Iterable[object]) -> None:
+    """Sizes that are not known count as 1."""
+    sizes = [max(size, 1) if isinstance(size, int) else 1 for size in shape]
+    check_limit("a tensor's rank", len(sizes), MAX_RANK)
+    check_limit("a tensor's size on one axis", max(sizes, default=0), MAX_SIZE)
+    check_limit("a tensor's number of elements", math.prod(sizes), MAX_ELEMENTS)
