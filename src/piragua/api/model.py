@@ -18,13 +18,23 @@ BACKENDS = ("native", "reference")
 class Model:
     """Call it with arrays, by position or in one dict, from any number of threads."""
 
-    def __init__(self, program: Program, executable: Callable[[Sequence[Array]], list[Array]]):
+    def __init__(
+        self,
+        program: Program,
+        executable: Callable[[Sequence[Array]], list[Array]],
+        options: tuple[str, int | None, str],
+    ) -> None:
         self.program = program
         self.executable = executable
+        self._options = options
         self._inputs = program.inputs
 
     def __call__(self, *inputs: Any) -> list[Array]:
         return self.executable(list(map(_conform, self._inputs, in_order(self._inputs, inputs))))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Machine code does not travel: whoever unpickles it compiles for their own processor."""
+        return compile, (self.program, *self._options)
 
 
 def _conform(wanted: Value, given: Any) -> Array:
@@ -58,16 +68,19 @@ def compile(
     precision: str = "float32",
 ) -> Model:
     """One compilation serves every input size. `threads` defaults to the processors at hand."""
+    if not isinstance(program, Program):
+        raise PiraguaError(f"expected a Program from pg.load or pg.trace, got {program!r}")
     if backend not in BACKENDS:
         raise PiraguaError(f"backend must be one of {', '.join(BACKENDS)}; got {backend!r}")
     if precision != "float32":
         raise PiraguaError(f"precision must be 'float32', got {precision!r}")
     if threads is not None and threads < 1:
         raise PiraguaError(f"threads must be at least 1, got {threads}")
+    options = backend, threads, precision
     if backend == "reference":
         from piragua.backends.reference import Interpreter
 
-        return Model(program, Interpreter(program.module))
+        return Model(program, Interpreter(program.module), options)
     from piragua.backends.native import NativeFunction
 
-    return Model(program, NativeFunction(program.module, threads))
+    return Model(program, NativeFunction(program.module, threads), options)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from numpy.typing import DTypeLike
@@ -37,7 +38,7 @@ class Spec:
 def _size(size: int | str | None, default_name: str) -> Dim:
     if size is None or size == -1:
         return symbol(default_name)
-    if not isinstance(size, str) and size >= 0:
+    if isinstance(size, Integral) and int(size) >= 0:
         return int(size)
     reserved = r"min|max|complex|none|true|false|inf|nan|bool|b?[fiuc](8|16|32|64|128)"
     if not re.fullmatch(rf"(?!({reserved})$)[A-Za-z]\w*", str(size), re.ASCII):
@@ -53,6 +54,8 @@ def trace(function: Callable[..., Any], *specs: Spec) -> Program:
             Tensor(block.add_arg(spec.type(position), spec.name or f"x{position}"))
             for position, spec in enumerate(specs)
         ]
+        if len(set(names := [arg.name for arg in block.args])) < len(names):
+            raise InputError(f"the names of the inputs must differ, got {names}")
         for arg in args:
             arg.stop_gradient = False
         results = function(*args)
@@ -61,4 +64,6 @@ def trace(function: Callable[..., Any], *specs: Spec) -> Program:
             results = {f"fetch_name_{position}": x for position, x in enumerate(listed)}
         block.finish([as_tensor(result).value for result in results.values()])
     remove_dead_code(block)
+    if foreign := block.captures():
+        raise InputError(f"{foreign[0]!r} is not defined in this trace; pass it in as an input")
     return Program(Module(Function(block), {}, list(results)))

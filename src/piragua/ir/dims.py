@@ -183,7 +183,12 @@ def _atom(kind: Any, text: str, args: tuple[Dim, ...], low: int, high: int) -> A
 
 
 def _from_parts(parts: list[tuple[list[Any], int]]) -> Expr:
-    return Expr({tuple(_atom(*atom) for atom in monomial): factor for monomial, factor in parts})
+    dim = Expr({tuple(_atom(*atom) for atom in monomial): factor for monomial, factor in parts})
+    # Symbols that this process makes from now on must differ from those that another one made.
+    taken = max((int(name[2:]) for name in symbols_in(dim) if name[:2] in ("_n", "_v")), default=0)
+    while next(_serial) < taken:
+        pass
+    return dim
 
 
 def symbol(name: str, low: int = 0, high: int = MAX_SIZE) -> Expr:
@@ -316,7 +321,7 @@ def _quotient(a: Dim, b: Dim) -> Dim:
         low, high = -max(-low, high), max(-low, high)
     if low == high:
         return low
-    left, right = (d if isinstance(d, int) or as_symbol(d) else f"({d})" for d in (a, b))
+    left, right = (d if str(d).isdigit() or as_symbol(d) else f"({d})" for d in (a, b))
     return _atom("//", f"{left}//{right}", (a, b), low, high).expr
 
 

@@ -96,3 +96,9 @@ class OpInfo:
     @property
     def has_effect(self) -> bool:
         return "SideEffect" in self.traits
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """By name, as functions pickle: the rules live in the registry."""
+        from piragua.schema.registry import op_info
+
+        return op_info, (self.name,)

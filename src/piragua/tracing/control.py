@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 from piragua.errors import InferError
 from piragua.ir import Block, Operation, Region, TensorType, Value
-from piragua.ir.dims import fresh_size
+from piragua.ir.dims import equal, fresh_size
 from piragua.ir.types import BOOL, is_inexact
-from piragua.tracing.builder import current
+from piragua.tracing.builder import current, require
 from piragua.tracing.recorder import Recorder
 from piragua.tracing.shapes import same_dtype, same_shape, same_size, static
 from piragua.tracing.tensor import Tensor, as_tensor, stack, zeros_like
@@ -21,7 +21,7 @@ def cond(predicate: Tensor, if_true: Body, if_false: Body) -> list[Tensor]:
     """The results of one branch. Sizes on which the branches differ become dynamic."""
     predicate, builder = _as_predicate(predicate), current()
     if predicate.constant is not None or not isinstance(builder, Recorder):
-        return list(map(as_tensor, if_true() if predicate else if_false()))
+        return _tensors(if_true() if predicate else if_false())
     regions = [_region(builder, branch, []) for branch in (if_true, if_false)]
     types = _joined(*([value.type for value in region.results] for region in regions))
     return _insert(builder, "if", [predicate], types, regions)
@@ -33,8 +33,8 @@ def while_loop(predicate: Tensor, body: Body, carried: Sequence[Tensor]) -> list
     carried = list(map(as_tensor, carried))
 
     def step(*values: Tensor) -> list[Tensor]:
-        again, *updated = body(*values)
-        return [_as_predicate(again), *map(as_tensor, updated)]
+        again, *updated = _tensors(body(*values))
+        return [_as_predicate(again), *updated]
 
     if not isinstance(builder, Recorder):
         while predicate:
@@ -68,12 +68,16 @@ def scan(
     """
     builder, count = current(), len(carried)
     carried, sequences = list(map(as_tensor, carried)), list(map(as_tensor, sequences))
+    if not sequences or any(sequence.rank == 0 for sequence in sequences):
+        raise InferError(f"scan needs at least one sequence, each with an axis, got {sequences}")
     length = sequences[0].shape[0]
     for sequence in sequences:
         length = same_size(length, sequence.shape[0], "the lengths of scanned tensors")
 
     def step(*values: Tensor) -> list[Tensor]:
-        results = list(map(as_tensor, body(*values)))
+        results = _tensors(body(*values))
+        if len(results) < count:
+            raise InferError(f"a scan's body must return its {count} carried values, got {results}")
         for before, after in zip(values[:count], results, strict=False):
             same_dtype(before.type, after.type)
             same_shape(before.shape, after.shape, "a carried value's shapes")
@@ -96,7 +100,15 @@ def scan(
 
 
 def _as_predicate(x: Tensor) -> Tensor:
-    return as_tensor(x).reshape(()).astype(BOOL)
+    x = as_tensor(x)
+    require(equal(x.size, 1), f"a predicate must have one element, got {x.type}")
+    return x.reshape(()).astype(BOOL)
+
+
+def _tensors(results: Sequence[Tensor]) -> list[Tensor]:
+    if results is None or isinstance(results, Tensor):
+        raise InferError(f"a branch or loop body must return a list of tensors, got {results}")
+    return list(map(as_tensor, results))
 
 
 def _region(builder: Recorder, body: Body, types: Sequence[TensorType]) -> Region:
@@ -104,7 +116,7 @@ def _region(builder: Recorder, body: Body, types: Sequence[TensorType]) -> Regio
         args = [Tensor(inner.block.add_arg(type)) for type in types]
         for arg in args:
             arg.stop_gradient = not is_inexact(arg.dtype)
-        inner.block.finish([as_tensor(result).value for result in body(*args)])
+        inner.block.finish([result.value for result in _tensors(body(*args))])
     return inner.block
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from piragua.errors import InferError
 from piragua.ir import Dim, Expr
 from piragua.ir.dims import ceil_div, clamp, maximum, minimum
-from piragua.ir.types import BOOL
+from piragua.ir.types import BOOL, is_inexact
 from piragua.tracing import calls, shapes, tensor
 from piragua.tracing.builder import assume, require
 
@@ -69,7 +69,10 @@ def index(x: tensor.Tensor, key: Any) -> tensor.Tensor:
             ends = (None if end is None else _as_dim(end) for end in (item.start, item.stop))
             x = x.narrow(axis, *slice_bounds(next(ends), next(ends), step, x.shape[axis]), step)
         elif gathers:
-            item = tensor.as_tensor(item).astype(np.int64)
+            item = tensor.as_tensor(item)
+            if is_inexact(item.dtype) and item.size != 0:
+                raise InferError(f"an index must be an integer tensor or a mask, got {item.type}")
+            item = item.astype(np.int64)
             gathered[axis] = calls.ops.where(item < 0, item + x.shape[axis], item)
         else:
             position, size = from_end(_as_dim(item), x.shape[axis]), x.shape[axis]
