@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from piragua.api.program import Program, in_order
 from piragua.errors import InputError, PiraguaError
-from piragua.ir import Array, Value
+from piragua.ir import Array, LoDTensor, Value
+from piragua.ir.lod import lengths_of, lod_of, with_lengths
 from piragua.ir.types import is_inexact, is_integer
+from piragua.passes.lod import remove_lod
 
 BACKENDS = ("native", "reference")
 
@@ -28,9 +31,19 @@ class Model:
         self.executable = executable
         self._options = options
         self._inputs = program.inputs
+        self._output_levels = [len(output.type.lod) for output in program.outputs]
 
     def __call__(self, *inputs: Any) -> list[Array]:
-        return self.executable(list(map(_conform, self._inputs, in_order(self._inputs, inputs))))
+        given = in_order(self._inputs, inputs)
+        arrays = list(map(_conform, self._inputs, given))
+        for wanted, array in zip(self._inputs, given, strict=True):
+            arrays += _lengths(wanted, array) if wanted.type.lod else ()
+        results = self.executable(arrays)
+        lengths = iter(results[len(self._output_levels) :])
+        return [
+            with_lengths(result, islice(lengths, levels)) if levels else result
+            for result, levels in zip(results, self._output_levels, strict=False)
+        ]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Machine code does not travel: whoever unpickles it compiles for their own processor."""
@@ -40,7 +53,7 @@ class Model:
 def _conform(wanted: Value, given: Any) -> Array:
     """The input as an array of the wanted dtype. A conversion must not change its kind."""
     try:
-        array: Array = np.asanyarray(given)
+        array: Array = np.asarray(given)
     except ValueError as error:
         raise InputError(f"input {wanted.name!r} is not an array: {error}") from None
     shape = wanted.shape
@@ -61,6 +74,17 @@ def _conform(wanted: Value, given: Any) -> Array:
     raise InputError(f"input {wanted.name!r} must be of type {wanted.dtype}, got {array.dtype}")
 
 
+def _lengths(wanted: Value, given: Any) -> list[Array]:
+    """The LoD as the arguments that `remove_lod` has added."""
+    if (found := len(lod_of(given))) != (levels := len(wanted.type.lod)):
+        message = f"must be a pg.LoDTensor with {levels} level(s) of offsets, got {found}"
+        raise InputError(f"input {wanted.name!r} {message}")
+    try:
+        return lengths_of(LoDTensor(given, given.lod))  # The offsets may have been changed.
+    except InputError as error:
+        raise InputError(f"input {wanted.name!r}: {error}") from None
+
+
 def compile(
     program: Program,
     backend: str = "native",
@@ -76,11 +100,11 @@ def compile(
         raise PiraguaError(f"precision must be 'float32', got {precision!r}")
     if threads is not None and threads < 1:
         raise PiraguaError(f"threads must be at least 1, got {threads}")
-    options = backend, threads, precision
+    options, module = (backend, threads, precision), remove_lod(program.module)
     if backend == "reference":
         from piragua.backends.reference import Interpreter
 
-        return Model(program, Interpreter(program.module), options)
+        return Model(program, Interpreter(module), options)
     from piragua.backends.native import NativeFunction
 
-    return Model(program, NativeFunction(program.module, threads), options)
+    return Model(program, NativeFunction(module, threads), options)

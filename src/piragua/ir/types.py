@@ -55,6 +55,7 @@ def is_inexact(dtype: DType) -> bool:
 @dataclass(frozen=True, slots=True)
 class TensorType:
     """`lod` has one symbol per level: its number of sequences, and the name of its offsets.
+    In an eager call, where every size is known, it has those numbers.
 
     `content` is what is known of the elements: a constant array, or for a small integer tensor
     an object array of dims, with None where unknown. It is no part of the type's identity.
@@ -62,7 +63,7 @@ class TensorType:
 
     dtype: DType
     shape: Shape
-    lod: tuple[Expr, ...] = ()
+    lod: Shape = ()
     content: Array | None = field(default=None, compare=False)
 
     @staticmethod
@@ -104,7 +105,7 @@ class TensorType:
     def with_content(self, content: Array | None) -> TensorType:
         return TensorType(self.dtype, self.shape, self.lod, content)
 
-    def with_lod(self, lod: tuple[Expr, ...]) -> TensorType:
+    def with_lod(self, lod: Shape) -> TensorType:
         return TensorType(self.dtype, self.shape, lod, self.content)
 
     def __repr__(self) -> str:

@@ -66,6 +66,8 @@ def _folded(
     info: OpInfo, operands: Sequence[Slot], attrs: Mapping[str, Any], types: tuple[Any, ...]
 ) -> tuple[Any, ...] | None:
     results: list[TensorType] = flatten(types)
+    if any(type.lod for type in results):
+        return None  # A constant holds no offsets.
     if results and all(type.constant is not None for type in results):
         return map_slots(lambda type: type.constant, types)
     arrays = [value.type.constant for value in flatten(operands)]

@@ -26,7 +26,7 @@ def with_contents(
     outputs: list[TensorType] = flatten(results)
     if len(outputs) != 1 or outputs[0].content is not None or symbols_in(tuple(attrs.values())):
         return results
-    if not all(_is_small(type) for type in operands + outputs):
+    if not all(_is_small(type) and not type.lod for type in operands + outputs):
         return results
     if all(type.constant is not None for type in operands) and rule(info.name, "reference"):
         arrays = map_slots(lambda type: type.content, inputs)

@@ -8,6 +8,7 @@ from typing import Any
 from piragua.errors import DefinitionError
 from piragua.ir import Array, Condition, TensorType, Value, map_slots
 from piragua.ir.core import Slot
+from piragua.ir.lod import lod_of
 from piragua.schema import OpInfo, rule
 from piragua.tracing import invocation, recorder
 from piragua.tracing.builder import Builder
@@ -29,7 +30,8 @@ class Evaluator(Builder):
         raise DefinitionError(f"{info.where}: {info.name} needs `reference` or `decompose`")
 
     def constant(self, array: Array) -> Value:
-        return Value(TensorType.of(array), None)
+        counts = tuple(len(level) - 1 for level in lod_of(array))
+        return Value(TensorType(array.dtype, array.shape, counts, array), None)
 
     def guard(self, condition: Condition, message: str) -> None:
         """Only sizes that the op is about to compute can be unknown, so all is checked."""

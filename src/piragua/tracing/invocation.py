@@ -17,10 +17,11 @@ import numpy as np
 from piragua.errors import DefinitionError, InferError
 from piragua.ir import Array, Origin, TensorType, flatten, map_slots
 from piragua.ir.core import Slot
+from piragua.ir.lod import lod_of, with_lod
 from piragua.ir.types import BFLOAT16, FLOAT16, FLOAT32, is_integer
 from piragua.schema import OpInfo, rule
 from piragua.schema.attributes import coerce, is_list_type
-from piragua.tracing import tensor
+from piragua.tracing import lod, tensor
 
 
 def arguments(
@@ -66,7 +67,8 @@ def call_infer(
 def call_decompose(
     info: OpInfo, decompose: Callable[..., Any], inputs: Sequence[Any], keywords: Mapping[str, Any]
 ) -> tuple[Slot, ...]:
-    return map_slots(lambda x: x.value, as_slots(info, decompose(*inputs, **keywords)))
+    results = as_slots(info, decompose(*inputs, **keywords))
+    return map_slots(lambda x: x.value, lod.shared_by_tensors(info, results, inputs))
 
 
 def call_reference(
@@ -78,11 +80,11 @@ def call_reference(
         return array.astype(FLOAT32) if array.dtype in (FLOAT16, BFLOAT16) else array
 
     def checked(result: Any, type: TensorType) -> Array:
-        array = np.asanyarray(result, type.dtype)
+        array = with_lod(np.asarray(result, type.dtype), lod_of(result))
         sizes = zip(array.shape, type.shape, strict=False)
         if array.ndim != type.rank or any(isinstance(t, int) and a != t for a, t in sizes):
             raise DefinitionError(f"{info.name}: reference gives {array.shape}, but infer {type}")
-        return array
+        return lod.shared_by_array(array, type, arrays)
 
     with np.errstate(all="ignore"):
         try:

@@ -14,7 +14,7 @@ from piragua.ir.core import Slot, flatten, map_slots
 from piragua.ir.dims import Atom, fresh_size, symbols_in
 from piragua.ir.types import is_inexact
 from piragua.schema import OpInfo, op_info, rule
-from piragua.tracing import invocation
+from piragua.tracing import invocation, lod
 from piragua.tracing.builder import Builder
 from piragua.tracing.content import MAX_TRACKED, with_contents
 
@@ -84,13 +84,13 @@ def infer(info: OpInfo, operands: Sequence[Slot], attrs: Mapping[str, Any]) -> t
     if own_rule and not any(operands[len(info.tensors) :]):
         inputs = types[: len(info.tensors)]
         results = invocation.as_slots(info, own_rule(*inputs, **attrs))
-        return _share_lod(with_contents(info, inputs, attrs, results), types)
+        return with_contents(info, inputs, attrs, lod.shared_by_types(info, results, types))
     types = map_slots(_without_large_content, types)
     key = (info.name, map_slots(_identity, types), repr(attrs))
     if (known := _remembered.get(key)) is not None:
         return known
     results, is_repeatable = _infer_by_tracing(info, types, attrs)
-    results = _share_lod(results, types)
+    results = lod.shared_by_types(info, results, types)
     if is_repeatable and not any(isinstance(value, np.ndarray) for value in attrs.values()):
         if len(_remembered) > _MAX_REMEMBERED:
             _remembered.clear()
@@ -100,7 +100,7 @@ def infer(info: OpInfo, operands: Sequence[Slot], attrs: Mapping[str, Any]) -> t
 
 def _without_large_content(type: TensorType) -> TensorType:
     is_large = type.content is not None and type.content.size > MAX_TRACKED
-    return type.with_content(None) if is_large else type
+    return type.with_content(None) if is_large or type.lod else type
 
 
 def _identity(type: TensorType) -> Any:
@@ -138,14 +138,3 @@ def _hide_inner_symbols(
     if type.symbols <= outer:
         return type
     return TensorType(type.dtype, tuple(map(visible, type.shape)), tuple(map(visible, type.lod)))
-
-
-def _share_lod(results: tuple[Any, ...], operands: tuple[Any, ...]) -> tuple[Any, ...]:
-    """A result with the rows of an operand that has LoD keeps its sequences."""
-    source = next((type for type in flatten(operands) if type.lod), None)
-    if source is None:
-        return results
-    return map_slots(
-        lambda t: t.with_lod(source.lod) if not t.lod and t.shape[:1] == source.shape[:1] else t,
-        results,
-    )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from piragua.ir import Array, DType
+from piragua.ir.lod import with_lod
 from piragua.ir.types import DTYPES, is_inexact
 
 
@@ -20,6 +21,7 @@ class Random:
     shape: tuple[int, ...] = ()
     low: float = -3
     high: float = 3
+    lod: tuple[list[int], ...] = ()
 
     def __getitem__(self, shape: int | tuple[int, ...]) -> Random:
         return replace(self, shape=shape if isinstance(shape, tuple) else (shape,))
@@ -28,13 +30,17 @@ class Random:
         """`high` is excluded."""
         return replace(self, low=low, high=high)
 
+    def with_lod(self, *levels: list[int]) -> Random:
+        """`f32[5, 2].with_lod([0, 2, 5])` holds two sequences."""
+        return replace(self, lod=levels)
+
     def draw(self, rng: np.random.Generator) -> Array:
         values: Array = np.asarray(rng.uniform(self.low, self.high, self.shape))
         if self.dtype.kind == "c":
             values = values + 1j * rng.uniform(self.low, self.high, self.shape)
         elif not is_inexact(self.dtype):
             values = values > 0 if self.dtype.kind == "b" else np.floor(values)
-        return np.asarray(values).astype(self.dtype)
+        return with_lod(np.asarray(values).astype(self.dtype), list(self.lod))
 
 
 @dataclass(frozen=True)

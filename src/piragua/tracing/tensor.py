@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from piragua.errors import InferError
 from piragua.ir import Array, Dim, DType, Expr, Operation, Shape, TensorType, Value
 from piragua.ir.dims import product
+from piragua.ir.lod import lengths_of
 from piragua.ir.types import DTYPES, FLOAT32, INT64, as_dtype, is_float, is_inexact
 from piragua.tracing import builder, calls, indexing, shapes
 
@@ -219,9 +220,11 @@ def as_tensor(x: Any, like: DType | None = None) -> Tensor:
         return x
     if isinstance(x, Expr):
         return from_dims([x]).reshape(()).astype(like or INT64)
+    if lengths := lengths_of(x):
+        return calls.prim.with_lengths(as_tensor(np.asarray(x), like), lengths)
     if isinstance(x, np.ndarray | np.generic):
         narrows = x.dtype == np.float64 and like is not None and is_float(like)
-        array = np.asanyarray(x, like if narrows else None)
+        array = np.asarray(x, like if narrows else None)
     elif isinstance(x, bool) or like is None or not isinstance(x, int | float | complex):
         array = literal(x)
     else:
