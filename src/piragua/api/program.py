@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from piragua.autodiff.stops import KeepingStops, refresh_stop_gradient
 from piragua.errors import InputError
 from piragua.ir import Array, Module, Operation, Value
 from piragua.ir.printer import to_text
 from piragua.tracing import Tensor, as_tensor
-from piragua.tracing.replay import Replay
 
 
 class Program:
@@ -44,12 +44,16 @@ class Program:
         new = {name: np.array(value, old[name].dtype) for name, value in parameters.items()}
         return Program(replace(self.module, parameters=old | new))
 
+    def refresh_stop_gradient(self) -> None:
+        """Let changed `stop_gradient` flags of inputs and parameters reach the ops that follow."""
+        refresh_stop_gradient(self.module.function.body)
+
     def __call__(self, *inputs: Any, parameters: Mapping[str, Any] | None = None) -> list[Tensor]:
         """Inline the program into the current trace. Parameters that are not named are frozen."""
         self._check_parameters(parameters or {})
         pairs = zip(in_order(self.inputs, inputs), self.inputs, strict=True)
         args = [as_tensor(given, wanted.dtype) for given, wanted in pairs]
-        replay = Replay({**self.module.parameters, **(parameters or {})})
+        replay = KeepingStops({**self.module.parameters, **(parameters or {})})
         return replay.call(self.module.function.body, args)
 
     def _check_parameters(self, parameters: Mapping[str, Any]) -> None:

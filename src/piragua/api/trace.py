@@ -12,12 +12,12 @@ from numpy.typing import DTypeLike
 
 from piragua.api.program import Program
 from piragua.errors import InputError
-from piragua.ir import Block, Dim, Function, Module, TensorType
+from piragua.ir import Array, Block, Dim, Function, Module, TensorType
 from piragua.ir.dims import fresh_size, symbol
 from piragua.ir.types import as_dtype
 from piragua.passes.cleanup import remove_dead_code
 from piragua.tracing import Tensor, as_tensor
-from piragua.tracing.recorder import Recorder
+from piragua.tracing.tracer import Tracer
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,10 @@ class Spec:
     dtype: DTypeLike = "float32"
     name: str = ""
     lod_level: int = 0
+
+    @staticmethod
+    def of(array: Array) -> Spec:
+        return Spec(array.shape, array.dtype, lod_level=len(getattr(array, "lod", ())))
 
     def type(self, position: int) -> TensorType:
         shape = (_size(size, f"d{position}_{axis}") for axis, size in enumerate(self.shape))
@@ -49,7 +53,7 @@ def _size(size: int | str | None, default_name: str) -> Dim:
 def trace(function: Callable[..., Any], *specs: Spec) -> Program:
     """Record what `function` does. It returns a tensor, a list of them, or a dict by name."""
     block = Block()
-    with Recorder(block):
+    with Tracer(block):
         args = [
             Tensor(block.add_arg(spec.type(position), spec.name or f"x{position}"))
             for position, spec in enumerate(specs)

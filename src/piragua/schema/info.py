@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -63,6 +63,39 @@ class Compat:
     tensors: Mapping[str, TensorSlots] = field(default_factory=dict)
     defaults: Mapping[str, Any] = field(default_factory=dict)  # By legacy name, where they differ.
     extra: tuple[Attribute, ...] = ()
+    extra_inputs: tuple[str, ...] = ()
+    extra_outputs: tuple[str, ...] = ()
+    backward: Mapping[str, str] = field(default_factory=dict)  # The gradient ops' legacy names.
+    enums: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # By legacy name.
+
+    def merged(self, later: Compat) -> Compat:
+        """`op_compat.yaml` may spread an op over several entries."""
+        parts: dict[str, Any] = {
+            name: {**mine, **vars(later)[name]}
+            if isinstance(mine, Mapping)
+            else mine + vars(later)[name]
+            for name, mine in vars(self).items()
+            if name != "op"
+        }
+        return Compat(self.op, **parts)
+
+
+@dataclass(frozen=True)
+class OneDNN:
+    """What the op's twin in the `onednn_op` dialect adds."""
+
+    extra_args: tuple[Attribute, ...] = ()
+    data_format_tensors: tuple[str, ...] = ()
+    dynamic_fallback: bool = False
+    traits: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Call:
+    """A function or op by name. An argument is one of the op's own, or else C++ text."""
+
+    function: str
+    arguments: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -79,6 +112,12 @@ class OpInfo:
     compat: Compat | None = None
     differentiable: frozenset[str] = frozenset()
     is_legacy: bool = False  # A `legacy_op` entry: it has no PIR form, only a translation.
+    infer_meta: Call | None = None
+    kernel: Call | None = None
+    invoke: Call | None = None
+    onednn: OneDNN | None = None
+    mentioned: frozenset[str] = frozenset()  # What `optional` and the like name, for the checks.
+    writes_inputs: bool = False  # The form `name_`: the same op, whose results replace `inplace`.
 
     @cached_property
     def inputs(self) -> tuple[Port, ...]:

@@ -37,7 +37,27 @@ class OpFunction:
         with evaluator.Evaluator() if active is None else nullcontext():
             slots = builder.current().apply(self.info, *self._bind(args, keywords))
         wrap = _new_array if active is None else tensor.Tensor
-        return [list(slot) if isinstance(slot, tuple) else slot for slot in map_slots(wrap, slots)]
+        results = [list(x) if isinstance(x, tuple) else x for x in map_slots(wrap, slots)]
+        if self.info.writes_inputs:
+            self._write(dict(zip(self._names, args, strict=False)) | keywords, results)
+        return results
+
+    def _write(self, given: dict[str, Any], results: list[Any]) -> None:
+        """An in-place form: a traced input now stands for the result, and an array receives it."""
+        for position, port in enumerate(self.info.outputs):
+            names = (name for name, output in self.info.inplace.items() if output == port.name)
+            target = given.get(next(names, ""))
+            for old, new in zip(flatten([target]), flatten([results[position]]), strict=False):
+                if isinstance(old, tensor.Tensor):
+                    old.value = new.value
+                elif not isinstance(old, np.ndarray) or not isinstance(new, np.ndarray):
+                    raise InferError(f"{self.info.name}_ cannot write to a constant")
+                elif old.shape != new.shape:
+                    message = f"cannot write a result of shape {new.shape} to one of {old.shape}"
+                    raise InferError(f"{self.info.name}_ {message}")
+                else:
+                    old[...] = new
+                    results[position] = target if old.dtype == new.dtype else results[position]
 
     def _bind(self, args: Sequence[Any], keywords: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         info = self.info

@@ -57,6 +57,9 @@ class Transpose:
     def vjp(grad: Tensor, out: Tensor, x: Tensor, *, perm: tuple[int, ...]) -> Tensor:
         return grad.transpose(inverse(normalize_axes(perm, len(perm))))
 
+    def recover(out_grad: Tensor, perm: tuple[int, ...]) -> dict[str, Any]:
+        return {"x": out_grad.transpose(inverse(normalize_axes(perm, len(perm))))}
+
     def element(index: Index, x: Source, *, perm: tuple[int, ...]) -> Scalar:
         return x[tuple(index[axis] for axis in inverse(normalize_axes(perm, len(perm))))]
 

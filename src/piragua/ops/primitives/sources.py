@@ -12,7 +12,7 @@ from piragua.kernel import Index, Scalar
 from piragua.schema import rules
 from piragua.tracing import Tensor, require
 from piragua.tracing.content import dims_of, simplest
-from piragua.tracing.samples import case, f32
+from piragua.tracing.samples import case, f32, i64
 from piragua.tracing.shapes import static
 
 
@@ -26,6 +26,8 @@ class Parameter:
 
 @rules("prim.constant")
 class Constant:
+    samples = [case(value=np.arange(6.0).reshape(2, 3))]
+
     def infer(*, value: Array) -> TensorType:
         return TensorType.of(value)
 
@@ -36,6 +38,8 @@ class Constant:
 @rules("prim.dims")
 class Dims:
     """Dims as a vector."""
+
+    samples = [case(values=(2, 0, 7))]
 
     def infer(*, values: Shape) -> TensorType:
         type = TensorType(INT64, (len(values),))
@@ -55,6 +59,8 @@ class Dims:
 class ReadDims:
     """The identity, whose type names each unknown element with a new symbol."""
 
+    samples = [case(i64[3])]
+
     def infer(x: TensorType) -> TensorType:
         static(x.size, "the length of a list of sizes")
         known = dims_of(x)
@@ -68,6 +74,8 @@ class ReadDims:
 @rules("prim.guard")
 class Guard:
     """A demand on sizes that is checked at the call."""
+
+    samples = [case(condition=Condition(1), message="this holds")]
 
     def infer(*, condition: Condition, message: str) -> tuple[()]:
         require(condition, message)
