@@ -23,8 +23,13 @@ def cond(predicate: Tensor, if_true: Body, if_false: Body) -> list[Tensor]:
     if predicate.constant is not None or not isinstance(builder, Recorder):
         return _tensors(if_true() if predicate else if_false())
     regions = [_region(builder, branch, []) for branch in (if_true, if_false)]
+    return insert_if(builder, predicate, regions)
+
+
+def insert_if(builder: Recorder, predicate: Tensor, regions: Sequence[Region]) -> list[Tensor]:
+    """`cond`, for branches that are already recorded."""
     types = _joined(*([value.type for value in region.results] for region in regions))
-    return _insert(builder, "if", [predicate], types, regions)
+    return _insert(builder, "if", [_as_predicate(predicate)], types, regions)
 
 
 def while_loop(predicate: Tensor, body: Body, carried: Sequence[Tensor]) -> list[Tensor]:
