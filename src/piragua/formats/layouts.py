@@ -21,7 +21,7 @@ _FIXED_NAMES = {"__model__": "__params__", "model": "params"}
 
 
 def read_model(path: Path) -> Module:
-    program = _find_program(path)
+    program = find_program(path)
     with _named(program):
         script = _read_program(program)
     weights = _read_weights(program, script.record_names)
@@ -30,6 +30,13 @@ def read_model(path: Path) -> Module:
     if (settings := program.with_name("inference.yml")).is_file():
         module.companions[settings.name] = settings.read_bytes()
     return module
+
+
+def read_stored(program: Path) -> dict[str, Array]:
+    """All the weights of a program file, used or not."""
+    with _named(program):
+        names = _read_program(program).record_names
+    return _read_weights(program, names)
 
 
 @contextmanager
@@ -44,7 +51,7 @@ def _named(file: Path) -> Iterator[None]:
         raise FormatError(f"{file}: the file is malformed: {error!r}") from error
 
 
-def _find_program(path: Path) -> Path:
+def find_program(path: Path) -> Path:
     if path.is_dir():
         found = [
             file
@@ -75,7 +82,7 @@ def _read_weights(program: Path, names: Sequence[str]) -> dict[str, Array]:
         if file.is_file():
             with _named(file), file.open("rb") as stream:
                 return read_records(stream, names)
-    weights = {}
+    weights: dict[str, Array] = {}
     for name in names:
         file = program.with_name(name)
         with _named(file), file.open("rb") as stream:
