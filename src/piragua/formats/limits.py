@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from piragua.errors import FormatError
 from piragua.ir.dims import MAX_SIZE
 
 MAX_PROGRAM_BYTES = 64 * 2**20
 MAX_OPS = 200_000
-MAX_NESTING = 8
+MAX_NESTING = 32
+MAX_LOOP_NESTING = 4  # A loop's body is traced several times, and so are the loops inside it.
 MAX_RANK = 16
 MAX_LOD_LEVELS = 8
 MAX_ELEMENTS = 2**33
@@ -27,3 +29,18 @@ def check_shape(shape: Iterable[object]) -> None:
     check_limit("a tensor's rank", len(sizes), MAX_RANK)
     check_limit("a tensor's size on one axis", max(sizes, default=0), MAX_SIZE)
     check_limit("a tensor's number of elements", math.prod(sizes), MAX_ELEMENTS)
+
+
+class Nesting:
+    """Counts the control-flow ops that a reader is inside."""
+
+    def __init__(self) -> None:
+        self.depth = self.loops = 0
+
+    @contextmanager
+    def inside(self, is_loop: bool) -> Iterator[None]:
+        self.depth, self.loops = self.depth + 1, self.loops + is_loop
+        check_limit("the nesting of control flow", self.depth, MAX_NESTING)
+        check_limit("the nesting of loops", self.loops, MAX_LOOP_NESTING)
+        yield
+        self.depth, self.loops = self.depth - 1, self.loops - is_loop

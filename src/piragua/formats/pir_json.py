@@ -14,8 +14,21 @@ from typing import Any
 from piragua.errors import FormatError
 from piragua.formats import limits
 from piragua.formats.pir_names import DIALECTS, ELEMENT_TYPES, NEWEST_VERSION, UNSET_DTYPE
-from piragua.formats.script import Call, Input, Name, Script, Statement, Stored
-from piragua.ir import Origin, TensorType
+from piragua.formats.script import (
+    Branch,
+    Call,
+    Input,
+    Loop,
+    Name,
+    Script,
+    Statement,
+    Stored,
+    copies,
+    select,
+    structural,
+)
+from piragua.formats.structural import STRUCTURAL
+from piragua.ir import Origin, TensorType, flatten
 from piragua.schema import OpInfo, registry
 from piragua.tracing.calls import OpFunction
 
@@ -30,9 +43,9 @@ def read_pir_json(data: bytes) -> Script:
     if (version := document["base_code"]["version"]) not in range(1, NEWEST_VERSION + 1):
         raise FormatError(f"the PIR version is {version!r}; 1 to {NEWEST_VERSION} can be read")
     reader = _Reader()
-    body = reader.block(document["program"]["regions"][0]["blocks"][0])
+    body = reader.block(document["program"]["regions"][0])
     outputs = [output for _, output in sorted(reader.fetches, key=lambda fetch: fetch[0])]
-    return Script(reader.inputs, reader.stored, body, outputs)
+    return Script(reader.inputs, reader.stored, body, outputs, reader.declared)
 
 
 class _Reader:
@@ -48,13 +61,16 @@ class _Reader:
         self.stored: list[Stored] = []
         self.fetches: list[tuple[int, tuple[str, Name]]] = []
         self.op_count = 0
+        self.nesting = limits.Nesting()
 
-    def block(self, block: Mapping[str, Any]) -> list[Statement]:
+    def block(self, region: Mapping[str, Any], yielded: Sequence[Name] = ()) -> list[Statement]:
+        """Its `cf.yield` assigns the variables `yielded`."""
+        (block,) = region["blocks"]
         body: list[Statement] = []
         limits.check_limit("the number of ops", self.op_count + len(block["ops"]), limits.MAX_OPS)
         for op in block["ops"]:
             self.op_count += 1
-            body += self._parameter(op) if op["#"] == "p" else self._op(op)
+            body += self._parameter(op) if op["#"] == "p" else self._op(op, yielded)
         return body
 
     def _parameter(self, op: Mapping[str, Any]) -> list[Statement]:
@@ -66,7 +82,7 @@ class _Reader:
             self.variables[op["O"]["%"]] = ()  # Scratch space, such as an RNN's dropout state.
         return []
 
-    def _op(self, op: Mapping[str, Any]) -> list[Statement]:
+    def _op(self, op: Mapping[str, Any], yielded: Sequence[Name]) -> list[Statement]:
         dialect, _, name = op["#"].partition(".")
         name = DIALECTS.get(dialect, f"{dialect}.") + name
         attrs = {attr["N"]: _attribute(attr["AT"]) for attr in op["A"]}
@@ -91,9 +107,37 @@ class _Reader:
                 self.variables |= zip(ids, ([member] for member in operands[0]), strict=True)
             case "builtin.slice":
                 self.variables[ids[0]] = [operands[0][attrs["index"]]]
+            case "cf.yield":
+                return copies(origin, flatten(operands), yielded)
+            case "if":
+                with self.nesting.inside(is_loop=False):
+                    if_true, if_false = (self.block(r, flatten(results)) for r in op["regions"])
+                return [Branch(origin, operands[0][0], if_true, if_false)]
+            case "while":
+                return self._while(origin, op["regions"][0], flatten(operands), flatten(results))
+            case "select_input":
+                return [select(origin, operands[0][0], flatten(operands[1:]), results[0][0])]
+            case _ if name in STRUCTURAL:
+                if (updated := STRUCTURAL[name].updates) is not None:
+                    self.variables[ids[0]] = results[0] = operands[updated]
+                return [structural(name, origin, flatten(operands), results, attrs)]
+            case "assign_value_" | "full_":  # Their first operand is only a destination.
+                self.variables[ids[0]] = operands[0]
+                return [self._call(name[:-1], origin, operands[1:], attrs, ids)]
+            case "share_data_":  # It is Paddle's `detach`: the operand keeps its gradient.
+                return [self._call(name[:-1], origin, operands, attrs, ids)]
             case _:
                 return [self._call(name, origin, operands, attrs, ids)]
         return []
+
+    def _while(
+        self, origin: Origin, region: Mapping[str, Any], operands: list[Name], results: list[Name]
+    ) -> list[Statement]:
+        args = flatten(self._define(arg["#"], arg["TT"]) for arg in region["blocks"][0]["args"])
+        state = [f"the condition of {origin.source}", *args]
+        with self.nesting.inside(is_loop=True):
+            loop = Loop(origin, state[0], self.block(region, state))
+        return [*copies(origin, operands, state), loop, *copies(origin, args, results)]
 
     def _call(
         self,
@@ -108,7 +152,7 @@ class _Reader:
             written = [v for id in ids for v in self.variables[id]]
             read = [v for operand in operands for v in operand]
             written += read if name.endswith("_") else []
-            return Call(name, origin, {"": read}, {"": written}, None, self.declared)
+            return Call(name, origin, {"": read}, {"": written}, None)
         inputs = dict(zip((port.name for port in info.inputs), operands, strict=False))
         result_ids = dict(zip((port.name for port in info.outputs), ids, strict=False))
         if name.endswith("_"):
@@ -116,7 +160,7 @@ class _Reader:
                 if inputs.get(source) and target in result_ids:
                     self.variables[result_ids[target]] = inputs[source]
         outputs = {port: self.variables[id] for port, id in result_ids.items()}
-        return Call(name, origin, inputs, outputs, partial(_build, info, attrs), self.declared)
+        return Call(name, origin, inputs, outputs, partial(_build, info, attrs))
 
     def _operand(self, id: int, origin: Origin) -> Sequence[Name]:
         if id not in self.variables:

@@ -11,10 +11,23 @@ from google.protobuf.message import DecodeError
 from piragua.errors import FormatError
 from piragua.formats import limits
 from piragua.formats.proto import ATTR_FIELDS, SCALAR_FIELDS, ProgramDesc, VarKind
-from piragua.formats.script import Call, Input, Name, Script, Statement, Stored
+from piragua.formats.script import (
+    Branch,
+    Call,
+    Input,
+    Loop,
+    Name,
+    Script,
+    Statement,
+    Stored,
+    assigned,
+    select,
+    structural,
+)
+from piragua.formats.structural import LEGACY_STRUCTURAL, STRUCTURAL
 from piragua.ir import Origin, TensorType, flatten
 from piragua.schema import REQUIRED, registry
-from piragua.tracing import LegacyOp, Outputs, ops
+from piragua.tracing import LegacyOp, Outputs, as_tensor, ops
 from piragua.tracing.legacy import DTYPE_CODES
 
 _FIRST_VERSION_WITH_0D = 2005000
@@ -60,6 +73,8 @@ class _Reader:
         self.declared = _DeclaredTypes(self.variables)
         self.feeds: dict[int, str] = {}
         self.fetches: dict[int, str] = {}
+        self.unread = set(range(len(self.blocks)))
+        self.nesting = limits.Nesting()
 
     def script(self) -> Script:
         body = self._block(0)
@@ -70,7 +85,7 @@ class _Reader:
         ]
         inputs = [self._input(name) for _, name in sorted(self.feeds.items())]
         outputs: list[tuple[str, Name]] = [(n, n) for _, n in sorted(self.fetches.items())]
-        return Script(inputs, stored, body, outputs)
+        return Script(inputs, stored, body, outputs, self.declared)
 
     def _input(self, name: str) -> Input:
         if name not in self.declared:
@@ -79,23 +94,52 @@ class _Reader:
         return Input(name, name, self.declared[name], lod_level)
 
     def _block(self, index: int) -> list[Statement]:
-        body: list[Statement] = []
+        if index not in self.unread:
+            raise FormatError(f"block {index} is missing, or belongs to two ops")
+        self.unread.remove(index)
+        body: list[Statement] = [
+            structural("create_array", Origin(f"the array {v.name}"), [], [[v.name]], {})
+            for v in self.blocks[index].vars
+            if v.type.type == VarKind.TENSOR_ARRAY
+        ]
         for position, op in enumerate(self.blocks[index].ops):
-            inputs, outputs = _slots(op.inputs), _slots(op.outputs)
-            attrs, variable_attrs = _attributes(op)
-            scope = attrs.get("op_namescope", "").strip("/")
-            origin = Origin(f"legacy op {op.type} (block {index}, op {position})", scope)
-            if op.type == "feed":
+            body += self._op(op, f"legacy op {op.type} (block {index}, op {position})")
+        return _with_else_branches(body)
+
+    def _op(self, op: Any, source: str) -> list[Statement]:
+        inputs, outputs = _slots(op.inputs), _slots(op.outputs)
+        attrs, variable_attrs = _attributes(op)
+        origin = Origin(source, attrs.get("op_namescope", "").strip("/"))
+        match op.type:
+            case "feed":
                 self.feeds[attrs.get("col", 0)] = outputs["Out"][0]
-            elif op.type == "fetch":
+            case "fetch":
                 self.fetches[attrs.get("col", 0)] = inputs["X"][0]
-            else:
-                build = None
-                if _translator(op.type):
-                    build = partial(self._build, op.type, attrs, list(variable_attrs), outputs)
+            case "while":
+                with self.nesting.inside(is_loop=True):
+                    return [Loop(origin, inputs["Condition"][0], self._block(attrs["sub_block"]))]
+            case "conditional_block" | "conditional_block_infer" if attrs.get(
+                "is_scalar_condition"
+            ):
+                with self.nesting.inside(is_loop=False):
+                    return [Branch(origin, inputs["Cond"][0], self._block(attrs["sub_block"]), [])]
+            case "select_input":
+                return [select(origin, inputs["Mask"][0], inputs["X"], outputs["Out"][0])]
+            case "slice" if self._is_array(inputs["Input"][0]):
+                return [Call(op.type, origin, inputs, outputs, partial(_slice_array, attrs))]
+            case type if type in LEGACY_STRUCTURAL:
+                name, operand_slots, result_slots = LEGACY_STRUCTURAL[type]
+                operands = [(outputs | inputs)[slot][0] for slot in operand_slots]
+                results = [outputs.get(slot, []) for slot in result_slots]
+                return [structural(name, origin, operands, results, attrs)]
+            case type:
+                build = partial(self._build, type, attrs, list(variable_attrs), outputs)
                 inputs |= variable_attrs
-                body.append(Call(op.type, origin, inputs, outputs, build, self.declared))
-        return body
+                return [Call(type, origin, inputs, outputs, build if _translator(type) else None)]
+        return []
+
+    def _is_array(self, name: str) -> bool:
+        return name in self.variables and self.variables[name].type.type == VarKind.TENSOR_ARRAY
 
     def _build(
         self,
@@ -122,6 +166,46 @@ class _Reader:
             for slot, types in declared.items()
             if results.get(slot) is not None
         }
+
+
+def _with_else_branches(body: list[Statement]) -> list[Statement]:
+    """Makes one branch of `if c`, `logical_not`, `if not c`, `cast` and the `select_input`s."""
+    merged: list[Statement] = []
+    for statement in body:
+        match statement, merged[-3:]:
+            case Branch(if_false=[]), [
+                *_,
+                Branch(if_false=[]) as first,
+                Call("logical_not") as link,
+            ]:
+                if _links(link, first, statement) and first.condition not in assigned([first]):
+                    first.if_false = statement.if_true
+                    continue
+            case Branch(if_false=[Call("assign")]), [
+                Branch() as first,
+                Call("logical_not"),
+                Call("cast") as link,
+            ]:
+                if _links(link, first, statement) and first.if_false:
+                    first.if_true += statement.if_true
+                    first.if_false += statement.if_false
+                    continue
+        merged.append(statement)
+    return merged
+
+
+def _links(call: Call, first: Branch, second: Branch) -> bool:
+    return (call.reads, call.writes) == ([first.condition], [second.condition])
+
+
+def _slice_array(attrs: Mapping[str, Any], inputs: dict[str, list[Any]]) -> dict[str, Any]:
+    start, end = (
+        (inputs.get(f"{slot}Tensor") or inputs.get(f"{slot}TensorList") or attrs[slot.lower()])[0]
+        for slot in ("Starts", "Ends")
+    )
+    name = "slice_array_dense" if attrs.get("decrease_axis") else "slice_array"
+    bounds = [start] if attrs.get("decrease_axis") else [start, end]
+    return {"Out": STRUCTURAL[name].function(*inputs["Input"], *map(as_tensor, bounds))}
 
 
 def _translator(type: str) -> Callable[[LegacyOp], Outputs] | None:

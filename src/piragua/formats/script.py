@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeAlias
 
+from piragua.formats.structural import STRUCTURAL
 from piragua.ir import Origin, TensorType
 
 Name: TypeAlias = Hashable
@@ -25,7 +27,6 @@ class Call:
     inputs: Slots
     outputs: Slots
     build: Callable[[dict[str, list[Any]]], Mapping[str, Any]] | None
-    declared: Mapping[Name, TensorType] = field(default_factory=dict)
 
     @property
     def reads(self) -> list[Name]:
@@ -38,22 +39,24 @@ class Call:
 
 @dataclass
 class Branch:
-    """`writes`, which `prune` fills in, are the variables that it assigns for later use."""
+    """`prune` fills in `reads`, and `writes`: the variables that it assigns for later use."""
 
     origin: Origin
     condition: Name
     if_true: list[Statement]
     if_false: list[Statement]
+    reads: Collection[Name] = ()
     writes: Sequence[Name] = ()
 
 
 @dataclass
 class Loop:
-    """The body assigns the next `condition`. `prune` fills in `writes`, the carried variables."""
+    """The body assigns the next `condition`. `prune` fills in `reads` and the carried `writes`."""
 
     origin: Origin
     condition: Name
     body: list[Statement]
+    reads: Collection[Name] = ()
     writes: Sequence[Name] = ()
 
 
@@ -80,6 +83,7 @@ class Script:
     stored: list[Stored]
     body: list[Statement]
     outputs: list[tuple[str, Name]]
+    declared: Mapping[Name, TensorType]
 
     @property
     def record_names(self) -> list[str]:
@@ -87,60 +91,81 @@ class Script:
         return sorted({stored.name for stored in self.stored})
 
 
-def copy(origin: Origin, sources: Sequence[Name], targets: Sequence[Name]) -> Call:
-    """Assigns all targets at once."""
-    return Call("copy", origin, {"x": sources}, {"x": targets}, lambda inputs: inputs)
+def copy(origin: Origin, source: Name, target: Name) -> Call:
+    return structural("assign", origin, [source], [[target]], {})
+
+
+def copies(origin: Origin, sources: Sequence[Name], targets: Sequence[Name]) -> list[Statement]:
+    """Assigns all targets at once, by statements that `prune` can drop one by one."""
+    held = [("next", target) for target in targets]
+    pairs = zip([*sources, *held], [*held, *targets], strict=True)
+    return [copy(origin, source, target) for source, target in pairs]
+
+
+def structural(
+    name: str,
+    origin: Origin,
+    operands: Sequence[Name],
+    results: Sequence[Sequence[Name]],
+    attrs: Mapping[str, Any],
+) -> Call:
+    outputs = {str(position): names for position, names in enumerate(results)}
+    return Call(name, origin, {"": operands}, outputs, partial(STRUCTURAL[name], attrs))
+
+
+def select(origin: Origin, mask: Name, candidates: Sequence[Name], target: Name) -> Branch:
+    """Paddle's `select_input`, which its exporters only ever give two candidates."""
+    if_false, if_true = (copy(origin, candidate, target) for candidate in candidates)
+    return Branch(origin, mask, [if_true], [if_false])
 
 
 def prune(body: Sequence[Statement], live: set[Name]) -> list[Statement]:
-    """The statements that the `live` variables depend on; `live` becomes those that they read."""
+    """The statements that the `live` variables depend on; `live` becomes those that they read.
+
+    A call that assigns nothing is there for its effect, and stays.
+    """
     kept: list[Statement] = []
     for statement in reversed(body):
+        writes = statement.writes if isinstance(statement, Call) else assigned([statement])
+        needed = [name for name in writes if name in live]
+        if not needed and (writes or not isinstance(statement, Call)):
+            continue
         if isinstance(statement, Branch):
-            statement = _prune_branch(statement, live)
+            statement = _prune_branch(statement, needed)
         elif isinstance(statement, Loop):
-            statement = _prune_loop(statement, live)
-        elif not live.isdisjoint(writes := statement.writes) or not (writes or statement.build):
-            live.difference_update(writes)
-            live.update(statement.reads)
-            kept.append(statement)
-        if not isinstance(statement, Call) and statement.writes:
-            kept.append(statement)
+            statement = _prune_loop(statement, set(needed))
+        live.difference_update(needed)
+        live.update(statement.reads)
+        kept.append(statement)
     return kept[::-1]
 
 
-def _prune_branch(branch: Branch, live: set[Name]) -> Branch:
-    writes = [name for name in _assigned([branch]) if name in live]
+def _prune_branch(branch: Branch, writes: list[Name]) -> Branch:
     live_if_true, live_if_false = set(writes), set(writes)
     if_true, if_false = prune(branch.if_true, live_if_true), prune(branch.if_false, live_if_false)
-    if writes:
-        live.difference_update(writes)
-        live.update(live_if_true, live_if_false, [branch.condition])
-    return replace(branch, if_true=if_true, if_false=if_false, writes=writes)
+    reads = live_if_true | live_if_false | {branch.condition}
+    return replace(branch, if_true=if_true, if_false=if_false, reads=reads, writes=writes)
 
 
-def _prune_loop(loop: Loop, live: set[Name]) -> Loop:
-    assigned = _assigned(loop.body)
-    carried = live.intersection(assigned)
-    if not carried:
-        return loop
+def _prune_loop(loop: Loop, carried: set[Name]) -> Loop:
+    changed = assigned(loop.body)
     while True:
-        needed = carried | {loop.condition}
-        body = prune(loop.body, needed)
-        if needed.intersection(assigned) <= carried:
-            live.update(needed, carried, [loop.condition])
-            return replace(loop, body=body, writes=[name for name in assigned if name in carried])
-        carried |= needed.intersection(assigned)
+        live = carried | {loop.condition}
+        body = prune(loop.body, live)
+        if live.intersection(changed) <= carried:
+            writes = [name for name in changed if name in carried]
+            return replace(loop, body=body, reads=live | carried | {loop.condition}, writes=writes)
+        carried |= live.intersection(changed)
 
 
-def _assigned(body: Sequence[Statement]) -> dict[Name, None]:
+def assigned(body: Sequence[Statement]) -> dict[Name, None]:
     """An ordered set, so that loading is repeatable."""
     names: dict[Name, None] = {}
     for statement in body:
         if isinstance(statement, Call):
             names |= dict.fromkeys(statement.writes)
         elif isinstance(statement, Branch):
-            names |= _assigned(statement.if_true) | _assigned(statement.if_false)
+            names |= assigned(statement.if_true) | assigned(statement.if_false)
         else:
-            names |= _assigned(statement.body)
+            names |= assigned(statement.body)
     return names

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from piragua.errors import FormatError, PiraguaError
 from piragua.formats import limits
-from piragua.formats.script import Call, Input, Name, Script, Statement, prune
+from piragua.formats.joins import Content, Form, common_form, conformed, has_form, parts, rebuilt
+from piragua.formats.script import Branch, Call, Input, Loop, Name, Script, Statement, prune
 from piragua.ir import Array, Block, Function, Module, Origin, TensorType, flatten
-from piragua.ir.dims import fresh_size, symbol
+from piragua.ir.dims import Atom, fresh_size, symbol
 from piragua.passes.cleanup import remove_dead_code
 from piragua.tracing import Tensor
 from piragua.tracing.builder import current
 from piragua.tracing.calls import Namespace
+from piragua.tracing.control import insert_if, while_loop
 from piragua.tracing.recorder import Recorder
 
 # What a rule raises when a damaged file gives it something that no real op has.
 MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 _MAX_PROBLEMS = 20
+_MAX_LOOP_ATTEMPTS = 4
 
 builtin = Namespace("builtin.")
 
@@ -27,7 +30,7 @@ builtin = Namespace("builtin.")
 def build_module(script: Script, weights: Mapping[str, Array]) -> Module:
     live = {variable for _, variable in script.outputs}
     body = prune(script.body, live)
-    block, runner = Block(), Runner()
+    block, runner = Block(), Runner(script.declared)
     with Recorder(block, origin=Origin("the weights")):
         for position, given in enumerate(script.inputs):
             arg = block.add_arg(_input_type(given, position), given.name)
@@ -40,7 +43,7 @@ def build_module(script: Script, weights: Mapping[str, Array]) -> Module:
                 runner.variables[stored.variable] = x
         runner.run(body)
         runner.report()
-        block.finish([runner.read(variable).value for _, variable in script.outputs])
+        block.finish([runner.tensor(variable).value for _, variable in script.outputs])
     remove_dead_code(block)
     names = (op.attrs["name"] for op in block if op.name == "builtin.parameter")
     parameters = {name: weights[name] for name in names}
@@ -58,57 +61,131 @@ def _input_type(given: Input, position: int) -> TensorType:
 class Runner:
     """Runs statements under a Recorder. It goes on after a problem, so as to report them all."""
 
-    def __init__(self) -> None:
-        self.variables: dict[Name, Any] = {}
-        self.unsupported: Counter[str] = Counter()
+    def __init__(self, declared: Mapping[Name, TensorType]) -> None:
+        self.declared = declared
+        self.variables: dict[Name, Content] = {}
+        self.unsupported: set[str] = set()
         self.problems: dict[str, str] = {}
 
     def read(self, name: Name) -> Any:
-        if name not in self.variables:
+        if (content := self.variables.get(name)) is None:
             raise FormatError(f"the variable {name!r} is read before anything assigns it")
-        return self.variables[name]
+        return content
+
+    def tensor(self, name: Name) -> Tensor:
+        if not isinstance(content := self.read(name), Tensor):
+            raise FormatError(f"the variable {name!r} is a tensor array, where a tensor must be")
+        return content
 
     def run(self, body: Sequence[Statement]) -> None:
         builder = current()
         for statement in body:
-            builder.origin = statement.origin
-            if isinstance(statement, Call):
+            try:
+                with builder.located(statement.origin):
+                    self._run(statement)
+            except (PiraguaError, *MALFORMED) as error:
+                self._note(error, statement.origin)
+                self._assume_declared(statement.writes)
+            if len(self.problems) >= _MAX_PROBLEMS:
+                return
+
+    def _run(self, statement: Statement) -> None:
+        match statement:
+            case Branch():
+                self._branch(statement)
+            case Loop():
+                self._loop(statement)
+            case Call():
                 self._call(statement)
-            else:
-                self.unsupported["control flow"] += 1
+
+    def _branch(self, branch: Branch) -> None:
+        predicate, builder = self.tensor(branch.condition), current()
+        if predicate.constant is not None:
+            self.run(branch.if_true if predicate else branch.if_false)
+            return
+        assert isinstance(builder, Recorder)
+        builders, paths = [builder.nested(), builder.nested()], []
+        for inner, body in zip(builders, (branch.if_true, branch.if_false), strict=True):
+            with inner, self._scope(branch):
+                self.run(body)
+                paths.append(list(map(self.variables.get, branch.writes)))
+        visible = self._symbols(branch)
+        forms = [common_form(a, b, visible) for a, b in zip(*paths, strict=True)]
+        for inner, path in zip(builders, paths, strict=True):
+            with inner:
+                contents = list(map(conformed, path, forms))
+                inner.block.finish(x.value for x in flatten(map(parts, contents)))
+        results = insert_if(builder, predicate, [inner.block for inner in builders])
+        self._set(branch.writes, contents, results)
+
+    def _loop(self, loop: Loop) -> None:
+        """A body that finds a variable in the wrong form is left dead, and recorded again."""
+        predicate, visible = self.tensor(loop.condition), self._symbols(loop)
+        initial = list(map(self.variables.get, loop.writes))
+        forms: list[Form | None] = []
+
+        def step(*carried: Tensor) -> list[Tensor]:
+            with self._scope(loop):
+                self._set(loop.writes, initial, carried)
+                self.run(loop.body)
+                again = self.tensor(loop.condition)
+                final = list(map(self.variables.get, loop.writes))
+            forms[:] = [common_form(*pair, visible) for pair in zip(initial, final, strict=True)]
+            if not all(map(has_form, initial, forms)):
+                return [again, *carried]
+            return [again, *flatten(map(parts, map(conformed, final, forms)))]
+
+        for _ in range(_MAX_LOOP_ATTEMPTS):
+            results = while_loop(predicate, step, flatten(map(parts, initial)))
+            if all(map(has_form, initial, forms)):
+                return self._set(loop.writes, initial, results)
+            initial = list(map(conformed, initial, forms))
+        raise FormatError("the types of the loop's variables change with every pass")
+
+    @contextmanager
+    def _scope(self, statement: Branch | Loop) -> Iterator[None]:
+        outer = self.variables
+        self.variables = {name: outer.get(name) for name in statement.reads}
+        try:
+            yield
+        finally:
+            self.variables = outer
+
+    def _symbols(self, statement: Branch | Loop) -> set[Atom]:
+        tensors = flatten(parts(self.variables.get(name)) for name in statement.reads)
+        return {name for x in tensors for name in x.type.symbols}
+
+    def _set(
+        self, names: Sequence[Name], like: Sequence[Content], tensors: Iterable[Tensor]
+    ) -> None:
+        tensors = iter(tensors)
+        self.variables |= zip(names, [rebuilt(content, tensors) for content in like], strict=True)
 
     def _call(self, call: Call) -> None:
         if call.build is None:
-            self.unsupported[call.op] += 1
-            return self._assume_declared(call)
-        try:
-            inputs = {slot: list(map(self.read, names)) for slot, names in call.inputs.items()}
-            results = call.build(inputs)
-            for slot, names in call.outputs.items():
-                self._assign(names, flatten([results.get(slot)]))
-        except (PiraguaError, *MALFORMED) as error:
-            self._note(error, call)
-            self._assume_declared(call)
+            self.unsupported.add(call.op)
+            self._assume_declared(call.writes)
+            return
+        inputs = {slot: list(map(self.read, names)) for slot, names in call.inputs.items()}
+        results = call.build(inputs)
+        for slot, names in call.outputs.items():
+            contents = flatten([results.get(slot)])
+            if names and contents and len(names) != len(contents):
+                raise FormatError(f"the op has {len(contents)} results, but {len(names)} are named")
+            for x in flatten(map(parts, contents)):
+                limits.check_shape(x.shape)
+            self.variables |= zip(names, contents, strict=False)
 
-    def _assign(self, names: Sequence[Name], contents: Sequence[Any]) -> None:
-        if names and contents and len(names) != len(contents):
-            raise FormatError(f"the op has {len(contents)} results, but {len(names)} are named")
-        for name, content in zip(names, contents, strict=False):
-            limits.check_shape(content.shape)
-            self.variables[name] = content
-
-    def _note(self, error: Exception, call: Call) -> None:
-        text = str(error) if isinstance(error, PiraguaError) else f"{call.op}: malformed: {error!r}"
-        if call.origin.source not in text:
-            text += f"\n  from {call.origin.source}"
+    def _note(self, error: Exception, origin: Origin) -> None:
+        text = str(error) if isinstance(error, PiraguaError) else f"the op is malformed: {error!r}"
+        if origin.source not in text:
+            text += f"\n  from {origin.source}"
         self.problems.setdefault(text.partition("\n")[0], text)
-        if len(self.problems) >= _MAX_PROBLEMS:
-            self.report()
 
-    def _assume_declared(self, call: Call) -> None:
+    def _assume_declared(self, names: Iterable[Name]) -> None:
         """The only use of a file's own types: to check the ops after one that failed."""
-        for name in call.writes:
-            if (type := call.declared.get(name)) is not None:
+        for name in names:
+            if (type := self.declared.get(name)) is not None:
                 shape = (fresh_size() if size < 0 else size for size in type.shape)
                 self.variables[name] = Tensor(Block().add_arg(type.with_shape(shape)))
 
