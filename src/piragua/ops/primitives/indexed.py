@@ -31,11 +31,15 @@ def _gathered_shape(x: TensorType, indices: Sequence[TensorType], axis: int) -> 
     return (*x.shape[:axis], *shape, *x.shape[end:])
 
 
+def in_range(indices: Array, size: int) -> Array:
+    """For references, where NumPy would wrap an index below zero."""
+    if (outside := indices[(indices < 0) | (indices >= size)]).size:
+        raise IndexError(f"{outside[0]} for an axis of size {size}")
+    return indices
+
+
 def _key(x: Array, indices: Sequence[Array], axis: int) -> tuple[Any, ...]:
-    for index, size in zip(indices, x.shape[axis:], strict=False):
-        if (outside := index[(index < 0) | (index >= size)]).size:
-            raise IndexError(f"{outside[0]} for an axis of size {size}")
-    return (*[slice(None)] * axis, *indices, ...)
+    return (*[slice(None)] * axis, *map(in_range, indices, x.shape[axis:]), ...)
 
 
 @rules("prim.gather")
