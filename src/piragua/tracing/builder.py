@@ -45,6 +45,10 @@ class Builder(ABC):
     def guard(self, condition: Condition, message: str) -> None:
         """See to it that a condition which cannot be proved now is checked at the call."""
 
+    def assumed(self, condition: Condition, message: str) -> None:
+        """A guard that valid inputs may break. Where no variant can be compiled, that matters."""
+        self.guard(condition, message)
+
     @contextmanager
     def located(self, origin: Origin) -> Iterator[None]:
         """Ops built inside come from `origin`."""
@@ -68,7 +72,9 @@ def current() -> Builder:
 
 def require(condition: bool | Condition, message: str, hint: str = "") -> None:
     """An op's demand on sizes: an error now if it is false, a guard if it is not yet known."""
-    if not assume(condition, message):
+    if isinstance(condition, Condition) and condition.decide() is None:
+        current().guard(condition, message)
+    elif not condition:
         raise InferError(message, hint)
 
 
@@ -78,5 +84,5 @@ def assume(condition: bool | Condition, message: str = "an assumption on sizes")
         return bool(condition)
     decided = condition.decide()
     if decided is None:
-        current().guard(condition, message)
+        current().assumed(condition, message)
     return decided is not False
