@@ -33,12 +33,16 @@ class Model:
         self._inputs = program.inputs
         self._output_levels = [len(output.type.lod) for output in program.outputs]
 
-    def __call__(self, *inputs: Any) -> list[Array]:
+    def arrays(self, *inputs: Any) -> list[Array]:
+        """The inputs, checked, as the executable takes them."""
         given = in_order(self._inputs, inputs)
         arrays = list(map(_conform, self._inputs, given))
         for wanted, array in zip(self._inputs, given, strict=True):
             arrays += _lengths(wanted, array) if wanted.type.lod else ()
-        results = self.executable(arrays)
+        return arrays
+
+    def __call__(self, *inputs: Any) -> list[Array]:
+        results = self.executable(self.arrays(*inputs))
         lengths = iter(results[len(self._output_levels) :])
         return [
             with_lengths(result, islice(lengths, levels)) if levels else result
