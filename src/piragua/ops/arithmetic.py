@@ -12,9 +12,16 @@ from piragua.errors import InferError
 from piragua.ir import Array, DType, TensorType, dims
 from piragua.ir.types import BOOL, is_integer
 from piragua.kernel import Scalar
-from piragua.ops.elementwise import Elementwise, on_each_dim, unbroadcast
-from piragua.schema import rules
-from piragua.tracing import Tensor, full, ops
+from piragua.ops.elementwise import (
+    Elementwise,
+    aligned,
+    on_each_dim,
+    promoted,
+    translate_aligned,
+    unbroadcast,
+)
+from piragua.schema import rules, translates
+from piragua.tracing import LegacyOp, Outputs, Tensor, full, ops
 from piragua.tracing.samples import boolean, case, f32, i64
 from piragua.tracing.shapes import broadcast_shapes, same_dtype
 
@@ -121,6 +128,14 @@ class Pow:
         return ops.sqrt(x) if y == 0.5 else ops.elementwise_pow(x, y)
 
 
+@translates("pow")
+def translate_pow(op: LegacyOp) -> Outputs:
+    x, factor = op["X"], op.get("FactorTensor")
+    if factor is None:
+        return op.build("pow")
+    return {"Out": ops.elementwise_pow(x, factor.astype(x.dtype))}
+
+
 def _share(wins: Tensor, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     """Ties share the gradient."""
     share = ops.where(x == y, 0.5, wins.astype(x.dtype))
@@ -150,8 +165,14 @@ class Abs(Elementwise):
     samples = [case(f32[2, 19]), case(i64[5])]
     reference, scalar = np.abs, operator.abs
 
-    def derivative(out: Tensor, x: Tensor) -> Tensor:
-        return (x > 0).astype(x.dtype) - (x < 0).astype(x.dtype)
+    @classmethod
+    def result_dtype(cls, dtype: DType) -> DType:
+        return np.empty(0, dtype).real.dtype
+
+    def vjp(grad: Tensor, out: Tensor, x: Tensor) -> Any:
+        if x.dtype.kind == "c":
+            return x * (grad / ops.where(out == 0, 1, out))
+        return grad * ((x > 0).astype(x.dtype) - (x < 0).astype(x.dtype))
 
 
 @rules("cast")
@@ -162,7 +183,7 @@ class Cast:
         return x.with_dtype(dtype)
 
     def reference(x: Array, *, dtype: DType) -> Array:
-        return x.astype(dtype)
+        return (x if dtype.kind in "bc" else x.real).astype(dtype)
 
     def on_dims(x: Array, *, dtype: DType) -> Array:
         return x if dtype.itemsize >= 4 else np.full(x.shape, None)
@@ -179,6 +200,9 @@ class Where:
     samples = [case(boolean[2, 19], f32[19], f32[2, 1])]
     reference, scalar = np.where, kernel.where
 
+    def promote(condition: Tensor, x: Tensor, y: Tensor) -> tuple[Tensor, ...]:
+        return condition, *promoted(x, y)
+
     def infer(condition: TensorType, x: TensorType, y: TensorType) -> TensorType:
         if condition.dtype != BOOL:
             raise InferError(f"the condition must be a bool tensor, got {condition}")
@@ -190,3 +214,12 @@ class Where:
             unbroadcast(ops.where(condition, grad, 0), x, condition, y),
             unbroadcast(ops.where(condition, 0, grad), y, condition, x),
         )
+
+
+_LEGACY_NAMES = ("add", "sub", "mul", "div", "floordiv", "mod", "pow", "max", "min")
+translates(*(f"elementwise_{name}" for name in _LEGACY_NAMES))(translate_aligned)
+
+
+@translates("grad_add")
+def translate_grad_add(op: LegacyOp) -> Outputs:
+    return {"Out": ops.add(**aligned(op))}

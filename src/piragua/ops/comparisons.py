@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import operator
+from typing import Any
 
 import numpy as np
 
+from piragua import kernel
 from piragua.errors import InferError
-from piragua.ir import DType
+from piragua.ir import Array, DType
 from piragua.ir.types import is_inexact
 from piragua.kernel import Scalar
-from piragua.ops.elementwise import Elementwise, Predicate
-from piragua.schema import rules
+from piragua.ops.elementwise import Elementwise, Predicate, translate_aligned
+from piragua.schema import rules, translates
 from piragua.tracing.samples import boolean, case, f32, i32
 
 
@@ -49,6 +51,11 @@ class GreaterEqual(Comparison):
     reference, scalar = np.greater_equal, operator.ge
 
 
+translates("equal", "not_equal", "less_than", "less_equal", "greater_than", "greater_equal")(
+    translate_aligned
+)
+
+
 class Bitwise(Elementwise):
     samples = [case(boolean[2, 19], boolean[19]), case(i32[11], i32[11])]
 
@@ -78,3 +85,38 @@ class BitwiseXor(Bitwise):
 class BitwiseNot(Bitwise):
     samples = [case(boolean[2, 19]), case(i32[11])]
     reference, scalar = np.invert, operator.invert
+
+
+class Shift(Bitwise):
+    """A count that is negative, or not below the width, shifts every bit out."""
+
+    samples = [
+        case(i32[2, 19].between(-99, 99), i32[19].between(-2, 36), is_arithmetic=is_arithmetic)
+        for is_arithmetic in (True, False)
+    ]
+
+
+def _unsigned(x: Array | Scalar) -> Any:
+    return x.astype(f"u{x.dtype.itemsize}")
+
+
+@rules("bitwise_left_shift")
+class BitwiseLeftShift(Shift):
+    def reference(x: Array, y: Array, *, is_arithmetic: bool) -> Any:
+        return np.left_shift(x, y)
+
+    def scalar(x: Scalar, y: Scalar, *, is_arithmetic: bool) -> Scalar:
+        return kernel.where(_unsigned(y) < 8 * x.dtype.itemsize, x << y, 0)
+
+
+@rules("bitwise_right_shift")
+class BitwiseRightShift(Shift):
+    def reference(x: Array, y: Array, *, is_arithmetic: bool) -> Any:
+        return x >> y if is_arithmetic else (_unsigned(x) >> _unsigned(y)).astype(x.dtype)
+
+    def scalar(x: Scalar, y: Scalar, *, is_arithmetic: bool) -> Scalar:
+        bits, width = x if is_arithmetic else _unsigned(x), 8 * x.dtype.itemsize
+        shifted = kernel.where(
+            _unsigned(y) < width, bits >> y.astype(bits.dtype), bits >> (width - 1) >> 1
+        )
+        return shifted.astype(x.dtype)

@@ -1,4 +1,4 @@
-"""Elementary functions."""
+"""Exponentials, logarithms, roots and rounding."""
 
 from __future__ import annotations
 
@@ -10,18 +10,12 @@ import numpy as np
 
 from piragua import kernel
 from piragua.ir import Array
-from piragua.ops.elementwise import Inexact
+from piragua.ir.types import is_inexact
+from piragua.kernel import Scalar
+from piragua.ops.elementwise import Elementwise, OfFraction, OfPositive, Unary, halves_in_float32
 from piragua.schema import rules
-from piragua.tracing import Tensor, ops
-from piragua.tracing.samples import case, f32, f64
-
-
-class Unary(Inexact):
-    samples = [case(f32[2, 19]), case(f64[5])]
-
-
-class OfPositive(Inexact):
-    samples = [case(f32[2, 19].between(0.1, 9)), case(f64[5].between(0.1, 9))]
+from piragua.tracing import Tensor, ops, prim
+from piragua.tracing.samples import case, f32, f64, i32
 
 
 @rules("exp")
@@ -32,12 +26,57 @@ class Exp(Unary):
         return out
 
 
+@rules("expm1")
+class Expm1(Unary):
+    """exp(x) - 1, accurate near zero."""
+
+    reference, scalar = np.expm1, kernel.expm1
+
+    def derivative(out: Tensor, x: Tensor) -> Tensor:
+        return ops.exp(x)  # out + 1 would cancel.
+
+
 @rules("log")
 class Log(OfPositive):
     reference, scalar = np.log, kernel.log
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
         return 1 / x
+
+
+@rules("log1p")
+class Log1p(OfFraction):
+    """log(1 + x), accurate near zero."""
+
+    reference = np.log1p
+
+    def scalar(x: Scalar) -> Scalar:
+        rounded = x + 1
+        corrected = kernel.log(rounded) * (x / (rounded - 1))  # The ratio undoes the rounding.
+        return kernel.where(rounded.equals(1) | x.equals(math.inf), x, corrected)
+
+    def derivative(out: Tensor, x: Tensor) -> Tensor:
+        return 1 / (x + 1)
+
+
+@rules("log2")
+class Log2(OfPositive):
+    """Exact at the powers of two."""
+
+    reference, scalar = np.log2, partial(kernel.libm, "log2")
+
+    def derivative(out: Tensor, x: Tensor) -> Tensor:
+        return math.log2(math.e) / x
+
+
+@rules("log10")
+class Log10(OfPositive):
+    """Exact at the powers of ten."""
+
+    reference, scalar = np.log10, partial(kernel.libm, "log10")
+
+    def derivative(out: Tensor, x: Tensor) -> Tensor:
+        return math.log10(math.e) / x
 
 
 @rules("sqrt")
@@ -53,7 +92,24 @@ class Tanh(Unary):
     reference, scalar = np.tanh, kernel.tanh
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
-        return 1 - out * out
+        return prim.sech_squared(x)
+
+
+@rules("prim.sech_squared")
+class SechSquared(Unary):
+    """The slope of tanh. Spelt 1 - tanh(x)**2, it would cancel to zero in the tails."""
+
+    def reference(x: Array) -> Any:
+        return np.cosh(x) ** -2
+
+    def decompose(x: Tensor) -> Tensor:
+        if x.dtype.kind == "c":
+            return 1 - ops.tanh(x) ** 2
+        decay = ops.exp(abs(x) * -2)
+        return decay * 4 / (decay + 1) ** 2
+
+    def derivative(out: Tensor, x: Tensor) -> Tensor:
+        return ops.tanh(x) * out * -2
 
 
 @rules("erf")
@@ -67,9 +123,58 @@ class Erf(Unary):
         return ops.exp(-x * x) * (2 / math.sqrt(math.pi))
 
 
-@rules("floor")
-class Floor(Unary):
-    reference, scalar = np.floor, partial(kernel.intrinsic, "floor")
+class Rounding(Elementwise):
+    """Integers stay as they are."""
+
+    samples = [case(f32[2, 19]), case(f64[5]), case(i32[5])]
+    intrinsic: str
+
+    @classmethod
+    def scalar(cls, x: Scalar) -> Scalar:
+        return kernel.intrinsic(cls.intrinsic, x) if is_inexact(x.dtype) else x
 
     def derivative(out: Tensor, x: Tensor) -> Any:
         return 0
+
+
+@rules("floor")
+class Floor(Rounding):
+    reference, intrinsic = np.floor, "floor"
+
+
+@rules("ceil")
+class Ceil(Rounding):
+    reference, intrinsic = np.ceil, "ceil"
+
+
+@rules("trunc")
+class Trunc(Rounding):
+    """Rounds toward zero."""
+
+    reference, intrinsic = np.trunc, "trunc"
+
+
+@rules("rint")
+class Rint(Rounding):
+    """Rounds to the nearest integer, ties to even."""
+
+    reference, intrinsic = np.rint, "roundeven"
+
+
+@rules("round")
+class Round:
+    """Rounds to `decimals` places, ties to even."""
+
+    samples = [
+        case(f32[2, 19]),
+        case(f64[9], decimals=2),
+        case(f32[9].between(-99, 99), decimals=-1),
+    ]
+    reference = np.round
+
+    @halves_in_float32
+    def decompose(x: Tensor, *, decimals: int) -> Tensor:
+        power = 10.0 ** abs(decimals)
+        if decimals < 0:
+            return (ops.rint(x / power) * power).astype(x.dtype)
+        return ops.rint(x * power) / power if decimals and is_inexact(x.dtype) else ops.rint(x)

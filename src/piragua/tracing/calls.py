@@ -11,7 +11,7 @@ import numpy as np
 from piragua.errors import InferError, PiraguaError
 from piragua.ir import DType, Value, flatten, map_slots
 from piragua.ir.types import BOOL
-from piragua.schema import REQUIRED, Attribute, OpInfo, op_info
+from piragua.schema import REQUIRED, Attribute, OpInfo, op_info, rule
 from piragua.schema.attributes import coerce, is_list_type
 from piragua.tracing import builder, evaluator, tensor
 
@@ -76,6 +76,8 @@ class OpFunction:
                 inputs[position] = tensor.literal(inputs[position])
         like = _common_dtype(flatten(inputs))
         operands = list(map_slots(lambda x: tensor.as_tensor(x, like).value, inputs))
+        if promote := rule(info.name, "promote"):  # As in Paddle, promotion inserts casts.
+            operands = [x.value for x in promote(*map(tensor.Tensor, operands))]
         attrs = {}
         for attr in info.attrs:
             value = given.get(attr.name)
@@ -131,6 +133,10 @@ def _common_dtype(inputs: list[Any]) -> DType | None:
 class Namespace:
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix
+
+    def forget(self) -> None:
+        """Later entries can change an op's definition, so look each one up again."""
+        self.__dict__ = {"_prefix": self._prefix}
 
     def __getattr__(self, name: str) -> OpFunction:
         try:
