@@ -138,6 +138,14 @@ class BatchNorm:
             out = wide * slope + _affine(-mean * slope, None, bias, shape)
         return from_channels_last(out.astype(x.dtype), data_format), *running, mean, factor
 
+    def recover(
+        *, saved_mean: Tensor, saved_variance: Tensor, epsilon: float, **given: Any
+    ) -> dict[str, Tensor]:
+        """The statistics matter only outside training, where the running ones are unchanged."""
+        if given.get("mean_out") is not None and given.get("variance_out") is not None:
+            return {"mean": given["mean_out"], "variance": given["variance_out"]}
+        return {"mean": saved_mean, "variance": saved_variance**-2 - epsilon}
+
 
 @translates("batch_norm")
 def _with_momentum_tensor(op: LegacyOp) -> Outputs:

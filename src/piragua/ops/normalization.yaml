@@ -102,7 +102,6 @@
 - op: lrn
   args: (Tensor x, int n = 5, float k = 2.0, float alpha = 0.0001, float beta = 0.75, str data_format = "AnyLayout")
   output: Tensor(out), Tensor(mid_out)
-  intermediate: mid_out
   backward: lrn_grad
   compat:
     inputs: {x: X}

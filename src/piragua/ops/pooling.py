@@ -103,7 +103,7 @@ def _adaptive(size: Dim, count: Dim) -> Sliding | Cells:
 
 
 def gathered(x: Tensor, axis: int, start: Tensor, end: Tensor, taps: Dim) -> tuple[Tensor, Tensor]:
-    """The axis becomes [windows, taps]; also gives the places read. Short windows repeat a place."""
+    """The axis becomes [windows, taps]; also gives the places. Short windows repeat the last."""
     places = ops.minimum(start.unsqueeze(1) + prim.iota(taps), end.unsqueeze(1) - 1)
     places = ops.maximum(ops.minimum(places, x.shape[axis] - 1), 0)
     return x.take(places, axis), places
@@ -124,7 +124,7 @@ def _reduce(x: Tensor, kind: str, windows: Sequence[Sliding | Cells]) -> Tensor:
     sliding = [w if isinstance(w, Sliding) else Sliding(w.count, 1, 1) for w in windows]
     before, after = (0, *(w.before for w in sliding), 0), (0, *(w.after for w in sliding), 0)
     if any(before + after):
-        x = prim.pad(x, before, after, _lowest(x.dtype) if kind == "max" else 0)
+        x = prim.pad(x, before, after, lowest(x.dtype) if kind == "max" else 0)
     taps, strides = [w.taps for w in sliding], [w.stride for w in sliding]
     if all(step == 1 for step in taps + strides):
         return x
@@ -132,7 +132,7 @@ def _reduce(x: Tensor, kind: str, windows: Sequence[Sliding | Cells]) -> Tensor:
     return prim.reduce(prim.patches(x, taps, strides, [1] * len(taps)), kind, axes).squeeze(axes)
 
 
-def _lowest(dtype: Any) -> float:
+def lowest(dtype: Any) -> float:
     """The maximum of a window that lies wholly in the padding."""
     if dtype.kind in "iu":
         return int(np.iinfo(dtype).min)
@@ -166,7 +166,7 @@ def _reference(
         for start, end in map(along_axis.bounds, range(count)):
             window = rows[max(start, 0) : max(end, 0)]
             if pooling_type == "max":
-                pooled.append(window.max(0, initial=_lowest(x.dtype)))
+                pooled.append(window.max(0, initial=lowest(x.dtype)))
             else:
                 length = min(end, size + counted) - max(start, -counted)
                 pooled.append(window.sum(0) / (length if pooling_type == "avg" else 1))

@@ -133,7 +133,7 @@ def _whole_factor(axis: _Axis, align_corners: bool) -> int | None:
 
 
 class _Resize:
-    """A subclass gives `weights(fraction)` for the taps from `first_tap` on, or none for nearest."""
+    """A subclass gives `weights(fraction)` for the taps from `first_tap` on; nearest has none."""
 
     ranks: tuple[int, ...]
     first_tap = 0
@@ -209,7 +209,7 @@ def _take(x: Tensor, places: Tensor, axis: int) -> Tensor:
 
 @rules("nearest_interp")
 class Nearest(_Resize):
-    """Resizes by copying the element before each new position, or with `align_corners` the nearest."""
+    """Resizes by copying the element before each position, or with `align_corners` the nearest."""
 
     ranks = (3, 4, 5)
     samples = [
