@@ -69,6 +69,7 @@ class _Captures:
 
 
 P = _Captures()
+ANY = Pattern("*", ())  # As a root, it matches every op.
 
 
 class Rewriter:
@@ -111,9 +112,10 @@ class Rewriter:
         return changed
 
     def _first_match(self, op: Operation) -> Sequence[Value] | None:
-        for pattern, rule in self._rules.get(op.name, ()):
+        for pattern, rule in (*self._rules.get(op.name, ()), *self._rules.get(ANY.op, ())):
             bound: Bindings = {}
-            if pattern.match(op, bound) and (results := rule(op, bound)) is not None:
+            matches = pattern is ANY or pattern.match(op, bound)
+            if matches and (results := rule(op, bound)) is not None:
                 return results
         return None
 

@@ -44,13 +44,14 @@ def vectors(start: Dim, stop: Dim | None = None, width: int = 0) -> Iterator[Dim
     start, stop = (0, start) if stop is None else (start, stop)
     width = width or current().lanes
     whole = start + (stop - start) // width * width
+    whole = whole if isinstance(stop - whole, int) else as_index(whole)
     for first in loop(start, whole, width):
         yield first + lane(width)
     rest = stop - whole
-    if isinstance(rest, Expr):
-        yield from vectors(whole, stop, 4) if width > 4 else loop(whole, stop)
-    elif rest:
-        yield whole + lane(rest)
+    if rest != 0 and width > 1:
+        halved = 1 << (min(rest, width - 1).bit_length() - 1) if isinstance(rest, int) else 1
+        one_register = isinstance(rest, Expr) and width > current().lanes
+        yield from vectors(whole, stop, current().lanes if one_register else halved)
 
 
 def unravel(flat: Dim, shape: Sequence[Dim]) -> Index:
@@ -63,17 +64,24 @@ def unravel(flat: Dim, shape: Sequence[Dim]) -> Index:
     return (flat, *reversed(index))[: len(shape)]
 
 
-def positions(begin: Dim, end: Dim, shape: Sequence[Dim]) -> Iterator[Index]:
-    """The indices from one flat position to another, with a division per run and not per index."""
-    if len(shape) < 2:
-        yield from ((flat,)[: len(shape)] for flat in loop(begin, end))
+def runs(begin: Dim, end: Dim, shape: Sequence[Dim]) -> Iterator[tuple[Index, Dim, Dim]]:
+    """The flat positions from begin to end, as (outer index, first, last) along the last axis."""
+    if all(size == 1 for size in shape[:-1]):
+        yield (0,) * len(shape[:-1]), begin, end
         return
     run = shape[-1]
     for outer in loop(floor_div(begin, run), floor_div(end + run - 1, run)):
         index = tuple(map(as_index, unravel(outer, shape[:-1])))
-        first = as_index(begin - minimum(begin, outer * run))
-        for inner in loop(first, minimum(end - outer * run, run)):
-            yield (*index, inner)
+        first, last = begin - minimum(begin, outer * run), minimum(end - outer * run, run)
+        yield index, as_index(first), as_index(last)
+
+
+def positions(begin: Dim, end: Dim, shape: Sequence[Dim]) -> Iterator[Index]:
+    """The indices from one flat position to another, with a division per run and not per index."""
+    kept = max((axis + 1 for axis, size in enumerate(shape) if size != 1), default=0)
+    for outer, first, last in runs(begin, end, shape[:kept]):
+        for inner in loop(first, last):
+            yield (*outer, inner)[:kept] + (0,) * (len(shape) - kept)
 
 
 def parallel(*shape: Dim) -> Iterator[Index]:

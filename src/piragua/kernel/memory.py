@@ -120,8 +120,9 @@ def local(dtype: DTypeLike, *shape: int) -> Buffer:
 class Variable:
     """A value that loops may change, through `.value`. It has the lanes of the index `like`."""
 
-    def __init__(self, initial: Scalar, like: Dim = 0) -> None:
-        self.dtype, self.lanes = initial.dtype, max(current().lanes_of(like), initial.lanes)
+    def __init__(self, initial: Scalar, like: Dim = 0, lanes: int = 1) -> None:
+        self.dtype = initial.dtype
+        self.lanes = max(current().lanes_of(like), lanes, initial.lanes)
         current().emit("variable", self)
         self.value = initial
 

@@ -111,12 +111,13 @@ class Scalar:
         current().emit("shuffle", result, self, tuple(lanes))
         return result
 
-    def fold(self, combine: Callable[[Scalar, Scalar], Scalar]) -> Scalar:
-        """Combine the lanes, in a fixed order."""
+    def fold(self, combine: Callable[[Scalar, Scalar], Scalar], lanes: int = 1) -> Scalar:
+        """Combine the lanes, in a fixed order, until that many are left."""
         half = self.lanes // 2
-        if half == 0:
+        if half < lanes:
             return self
-        folded = combine(self.pick(range(half)), self.pick(range(half, 2 * half))).fold(combine)
+        folded = combine(self.pick(range(half)), self.pick(range(half, 2 * half)))
+        folded = folded.fold(combine, lanes)
         return combine(folded, self.pick([2 * half])) if self.lanes % 2 else folded
 
 

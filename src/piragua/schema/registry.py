@@ -7,6 +7,7 @@ import re
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from piragua.errors import DefinitionError, PiraguaError
@@ -27,6 +28,7 @@ _by_legacy_name: dict[str, OpInfo] = {}
 _unloaded: dict[Callable[[], None], frozenset[str]] = {}
 _loading = threading.RLock()
 _translations: dict[str, Callable[..., Any]] = {}
+_packages: list[Any] | None = None
 _derivations: dict[str, list[Derivation]] = {}
 
 
@@ -119,19 +121,47 @@ def _load(name: str | None = None) -> None:
                 load()
 
 
+def _load_packages() -> None:
+    """Import what installed packages list under the entry point `piragua.ops`.
+
+    Reading their metadata is slow, so it waits until a name is not found.
+    """
+    global _packages
+    with _loading:
+        if _packages is None:
+            from importlib.metadata import entry_points
+
+            _packages = list(entry_points(group="piragua.ops"))
+        while _packages:
+            package = _packages.pop()
+            try:
+                if callable(loaded := package.load()):
+                    loaded()
+            except (ImportError, AttributeError) as error:
+                message = f"the ops of {package.name} ({package.value}) do not load: {error}"
+                raise DefinitionError(message) from error
+
+
 def find(name: str) -> OpInfo | None:
     with _loading:  # Another thread may have defined the op, and not yet its rules.
         if name and name not in _infos:
             _load(name)
-        if name.endswith("_") and name not in _infos:
-            pure = _infos.get(name[:-1])
-            return replace(pure, writes_inputs=True) if pure and pure.inplace else None
+            if name.removesuffix("_") not in _infos and name not in _infos:
+                _load_packages()
         return _infos.get(name)
+
+
+def declared(name: str) -> OpInfo | None:
+    """An op's own entry, as it was written."""
+    _load(name)
+    return _declared.get(name)
 
 
 def op_info(name: str) -> OpInfo:
     """The definition of an op, by its PIR name."""
     info = find(name)
+    if info is None and (pure := find(name.removesuffix("_"))) and pure.inplace:
+        return replace(pure, writes_inputs=True)
     if info is None:
         close = difflib.get_close_matches(name, op_names(), n=1)
         raise PiraguaError(f"there is no op {name!r}" + "".join(f"; try {c!r}" for c in close))
@@ -140,6 +170,7 @@ def op_info(name: str) -> OpInfo:
 
 def op_names() -> list[str]:
     _load()
+    _load_packages()
     return sorted(_infos)
 
 
@@ -162,12 +193,24 @@ def rules(*names: str) -> Callable[[type[T]], type[T]]:
     return register
 
 
+def outside_ops() -> set[str]:
+    """The ops whose entry or rules do not come with Piragua."""
+    package = str(Path(__file__).parents[1])
+    with _loading:
+        defined = {name for name, info in _infos.items() if not info.where.startswith(package)}
+        return defined | {
+            n for n, cls in _rules.items() if not cls.__module__.startswith("piragua.")
+        }
+
+
 def rules_of(name: str) -> type | None:
     return _rules.get(name)
 
 
 def rule(name: str, kind: str) -> Any:
     """One of an op's rules (`infer`, `reference`, `decompose`, ...), stated or derived; or None."""
+    if name not in _infos:
+        _load(name)
     found = getattr(_rules.get(name), kind, None)
     if found is None and kind in _derivations and name in _infos:
         for derive in _derivations[kind]:
@@ -203,4 +246,6 @@ def translation(legacy_name: str) -> Callable[..., Any] | None:
 def find_legacy(legacy_name: str) -> OpInfo | None:
     """The `legacy_op` entry of this name, or else the op whose compat entry has it."""
     _load(legacy_name)
+    if legacy_name not in _by_legacy_name and legacy_name not in _translations:
+        _load_packages()
     return _by_legacy_name.get(legacy_name)

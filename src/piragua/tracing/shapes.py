@@ -87,6 +87,23 @@ def broadcast_shapes(*shapes: Shape) -> Shape:
     return tuple(result)
 
 
+def reshape_groups(old: Shape, new: Shape) -> list[tuple[list[int], list[int]]]:
+    """The runs of old and of new axes that hold the same elements. Axes of size 1 are left out."""
+    rest = [[axis for axis, size in enumerate(shape) if size != 1] for shape in (old, new)]
+    groups = []
+    while any(rest):
+        counts = (
+            (i, j)
+            for i in range(1, len(rest[0]) + 1)
+            for j in range(1, len(rest[1]) + 1)
+            if product(old[a] for a in rest[0][:i]) == product(new[a] for a in rest[1][:j])
+        )
+        i, j = next(counts, (len(old), len(new)))
+        groups.append((rest[0][:i], rest[1][:j]))
+        rest = [rest[0][i:], rest[1][j:]]
+    return groups
+
+
 def resolve_unknown(shape: Shape, x: TensorType) -> Shape:
     """Fill in the size that is given as -1."""
     if -1 not in shape:

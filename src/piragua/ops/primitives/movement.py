@@ -20,6 +20,7 @@ from piragua.tracing.shapes import (
     inverse,
     normalize_axes,
     replaced,
+    reshape_groups,
     same_dtype,
     same_shape,
     same_size,
@@ -83,8 +84,13 @@ class Reshape:
         return grad.reshape(x.shape)
 
     def element(index: Index, x: Source, *, shape: Shape) -> Scalar:
-        flat = kernel.Buffer.dense(None, x.dtype, shape).address(index)
-        return x[kernel.unravel(flat, x.shape)]
+        source: dict[int, Dim] = {}
+        for old, new in reshape_groups(x.shape, shape):
+            flat: Dim = 0
+            for axis in new:
+                flat = flat * shape[axis] + index[axis]
+            source |= zip(old, kernel.unravel(flat, [x.shape[axis] for axis in old]), strict=True)
+        return x[tuple(source.get(axis, 0) for axis in range(len(x.shape)))]
 
 
 @rules("prim.broadcast")

@@ -1,0 +1,174 @@
+"""Runs a compiled plan: one native call, which returns early only when it needs Python."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from piragua.backends.native import jit, pool
+from piragua.backends.native.bytecode import Register
+from piragua.backends.native.plan import (
+    Allocate,
+    Artifact,
+    Event,
+    Finish,
+    HostCall,
+    Launched,
+    Poll,
+    Violation,
+)
+from piragua.backends.native.target import Target
+from piragua.backends.native.workspace import Workspace
+from piragua.errors import InferError, InputError
+from piragua.ir import Array, flatten, map_slots
+from piragua.ir.dims import MAX_SIZE, as_symbol, substitute
+from piragua.schema import op_info
+from piragua.tracing.evaluator import Evaluator
+
+POLL_INTERVAL = 256
+
+
+class GuardFailed(Exception):
+    """The plan does not serve these inputs. They may still be valid."""
+
+    def __init__(self, early: bool) -> None:
+        self.early = early
+
+
+@dataclass(frozen=True)
+class KernelTime:
+    name: str
+    ops: tuple[str, ...]
+    seconds: float
+    flops: int
+    is_host: bool
+
+
+class Executable:
+    """Immutable, so any number of threads may call it; each call borrows a workspace."""
+
+    def __init__(self, artifact: Artifact, constants: Any, target: Target, threads: int) -> None:
+        self.plan, self.threads = artifact.plan, threads
+        self._library = jit.Library(artifact.object_code, artifact.kernel_names, target)
+        self._kernels = np.array(self._library.addresses, np.int64)
+        self._constants = np.frombuffer(constants, np.uint8)
+        self._idle: list[Workspace] = []
+        self._early_sizes = lru_cache(256)(_EarlySizes(self.plan))
+
+    def release_memory(self) -> None:
+        self._idle = []
+
+    def _workspace(self) -> Workspace:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            workspace = Workspace(self.plan)
+        for register, array in (
+            (Register.CODE, self.plan.code),
+            (Register.TABLES, self.plan.tables),
+            (Register.KERNELS, self._kernels),
+            (Register.CONSTANTS, self._constants),
+        ):
+            workspace.registers[register] = array.ctypes.data
+        workspace.registers[Register.THREADS] = self.threads
+        return workspace
+
+    def __call__(
+        self, inputs: Sequence[Array], times: list[KernelTime] | None = None
+    ) -> list[Array]:
+        plan, team = self.plan, pool.team(self.threads)
+        sizes, shapes = self._early_sizes(*[array.shape for array in inputs])
+        inputs = [
+            np.require(array, requirements="CA") if not array.flags.carray else array
+            for array in inputs
+        ]
+        outputs: list[Any] = [None] * plan.output_count
+        workspace = self._workspace()
+        registers = workspace.registers
+        registers[Register.POOL], registers[Register.STEPPING] = team.address, times is not None
+        for register, size in sizes:
+            registers[register] = size
+        for place, array in zip(plan.inputs, inputs, strict=True):
+            registers[place.register] = array.ctypes.data
+        for place, shape in zip(plan.early_outputs, shapes, strict=True):
+            workspace.allocate(place, outputs, shape)
+        at = -1
+        while True:
+            started = time.perf_counter()
+            at = team.run(0, workspace.address, at + 1)
+            event = plan.events[at]
+            if isinstance(event, Finish):
+                self._idle.append(
+                    workspace
+                )  # After an error it is dropped: a loop may be half swapped.
+                return outputs
+            self._handle(event, workspace, outputs)
+            if times is not None:
+                times += _timed(event, time.perf_counter() - started, workspace)
+
+    def _handle(self, event: Event, workspace: Workspace, outputs: list[Any]) -> None:
+        match event:
+            case Allocate(place):
+                workspace.allocate(place, outputs, workspace.shape(place))
+            case Poll(register):
+                workspace.registers[register] = POLL_INTERVAL
+            case Violation():
+                self._idle += [workspace] * event.early
+                raise GuardFailed(event.early)
+            case Launched() if fault := workspace.registers[Register.FAULT]:
+                origin = event.culprits[fault - 1]
+                error = InferError(f"{origin.op}: an index is out of range")
+                error.context += [f"from {origin.source}"] if origin.source else []
+                raise error
+            case HostCall():
+                self._call_host(event, workspace, outputs)
+
+    def _call_host(self, call: HostCall, workspace: Workspace, outputs: list[Any]) -> None:
+        attrs = {name: substitute(value, workspace) for name, value in call.attrs.items()}
+        with Evaluator(call.origin) as evaluator:
+            operands = map_slots(lambda at: evaluator.constant(workspace.view(at)), call.operands)
+            results = evaluator.apply(op_info(call.op), operands, attrs)
+        for place, result in zip(flatten(call.results), flatten(results), strict=True):
+            array = result.type.content
+            for dim, size in zip(place.type.shape, array.shape, strict=True):
+                if name := as_symbol(dim):
+                    workspace.registers[self.plan.symbols[name]] = size
+            workspace.allocate(place, outputs, array.shape)
+            if array.size:
+                workspace.view(place)[...] = array
+
+
+class _EarlySizes:
+    """Input shapes -> the registers that they set, and the shapes of the early outputs."""
+
+    def __init__(self, plan: Any) -> None:
+        self.plan = plan
+
+    def __call__(self, *shapes: tuple[int, ...]) -> tuple[Any, Any]:
+        sizes: dict[str, int] = {}
+        for place, shape in zip(self.plan.inputs, shapes, strict=True):
+            if max(shape, default=0) > MAX_SIZE:
+                raise InputError(f"a size must be at most {MAX_SIZE}, got {list(shape)}")
+            for dim, size in zip(place.type.shape, shape, strict=True):
+                if name := as_symbol(dim):
+                    sizes.setdefault(name, size)
+            if substitute(place.type.shape, sizes) != shape:
+                raise GuardFailed(early=True)
+        outputs = [substitute(place.type.shape, sizes) for place in self.plan.early_outputs]
+        if any(size < 0 for shape in outputs for size in shape):
+            raise GuardFailed(early=True)
+        return [(self.plan.symbols[name], size) for name, size in sizes.items()], outputs
+
+
+def _timed(event: Event, seconds: float, workspace: Workspace) -> list[KernelTime]:
+    if isinstance(event, Launched):
+        flops = substitute(event.flops, workspace)
+        return [KernelTime(event.name, event.ops, seconds, flops, False)]
+    if isinstance(event, HostCall):
+        return [KernelTime(event.op, (event.origin.op or event.op,), seconds, 0, True)]
+    return []

@@ -1,0 +1,1 @@
+"""Generators of the fused kernels, in the kernel language."""

@@ -1,0 +1,177 @@
+"""The one register-tiled micro-kernel of matmuls and convolutions.
+
+The left operand is any strided view, so a convolution's patches are never copied. The right one
+comes packed in panels of one tile's width.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from piragua.backends.native.kernels.fused import Footprint, Generator
+from piragua.backends.native.tiles import Tile
+from piragua.ir import Dim
+from piragua.ir.dims import ceil_div, minimum, product
+from piragua.ir.types import INT32
+from piragua.kernel import (
+    Buffer,
+    Index,
+    Variable,
+    as_index,
+    fma,
+    lane,
+    local,
+    loop,
+    scalar,
+    unravel,
+    when,
+)
+from piragua.kernel.loops import positions, runs
+from piragua.kernel.program import BEGIN, END, PART_BEGIN, PART_END, current
+from piragua.passes.typical import typical
+
+_MAX_UNROLLED_STEPS = 9
+_CACHE_LINE = 64
+
+
+class Contraction(Generator):
+    name = "contract"
+
+    def plan(self) -> None:
+        op = self.group.anchor
+        assert op is not None
+        self.a, self.b = map(self.fusion.buffer, op.inputs)
+        self.batch, self.outer, self.columns = (op.attrs[k] for k in ("batch", "outer", "columns"))
+        self.tile = Tile(*op.attrs["tile"], self.target.lanes_of(self.a.dtype))
+        self.groups, self.panels, self.depth = self.b.shape[-4:-1]
+        self.axes, self.grain = self.a.shape[: self.outer], self.tile.rows
+        self.parts = self.groups * self.panels
+        self.footprint = Footprint(self.axes, self.touch)
+        self.flops = 2 * self.result.type.size * self.depth
+        vectors = product(self.axes) * self.groups * ceil_div(self.columns, self.tile.lanes)
+        self.cycles = vectors * (self.depth + self.footprint.instructions) // 2
+        rows = product(self.axes[self.batch :])
+        # Each thread reads all of one operand and its share of the other: share the larger.
+        self.prefers_parts = self.columns - rows if not self.batch else 0
+        self.weight_bytes = typical(product(self.b.shape[-4:])) * self.b.dtype.itemsize
+
+    def touch(self, index: Index) -> None:
+        def anywhere(count: int) -> Index:
+            return tuple(current().index() for _ in range(count))
+
+        left = self.a[index + anywhere(len(self.a.shape) - self.outer)]
+        self.finish(index + anywhere(1), left * self.b[index[: self.batch] + anywhere(4)])
+
+    def block_rows(self) -> int:
+        """The rows that pass by each panel in turn. They stay in L2, so few do if the panels do."""
+        if self.weight_bytes <= self.target.l1_bytes // 2:
+            return 4 * self.tile.rows
+        if self.weight_bytes <= self.target.l2_bytes // 2:
+            return 8 * self.tile.rows
+        fitting = self.target.l2_bytes // 2 // (typical(self.depth) * self.a.dtype.itemsize + 1)
+        return max(16, min(64, fitting // self.tile.rows)) * self.tile.rows
+
+    def write(self) -> None:
+        shape, block = self.axes[self.batch :], self.block_rows()
+        for batch, first, last in runs(BEGIN, END, (*self.axes[: self.batch], product(shape))):
+            for start in loop(first, last, block):
+                stop = as_index(minimum(start + block, last))
+                locate = self.row_locator(start, stop, block)
+                for part in loop(PART_BEGIN, PART_END):
+                    group, panel = map(as_index, unravel(part, (self.groups, self.panels)))
+                    group = 0 if self.groups == 1 else group
+                    for width in self.panel_widths(panel):
+                        for row in loop(start, stop, self.tile.rows):
+                            # Past the end, the last row is computed again.
+                            rows = [minimum(row + n, stop - 1) for n in range(1, self.tile.rows)]
+                            indices = [batch + locate(as_index(r)) for r in (row, *rows)]
+                            turn = (row - start) // self.tile.rows
+                            self.write_tile(indices, group, panel, width, turn)
+
+    def row_locator(self, start: Dim, stop: Dim, block: int) -> Callable[[Dim], Index]:
+        """Flat row -> index. Where that takes divisions, a table is filled once per block."""
+        assert self.footprint is not None
+        axes, shape = range(self.batch, self.outer), self.axes[self.batch :]
+        real = [axis for axis in axes if self.axes[axis] != 1]
+        if self.footprint.flat_axes(axes) == real:
+            return lambda row: tuple(row if [axis] == real[-1:] else 0 for axis in axes)
+        table, filled = local(INT32, block, len(shape)), Variable(scalar(0))
+        for index in positions(start, stop, shape):
+            for axis, position in enumerate(index):
+                table[as_index(filled.value), axis] = position
+            filled.value += 1
+        return lambda row: tuple(as_index(table[row - start, axis]) for axis in range(len(shape)))
+
+    def panel_widths(self, panel: Dim) -> Iterator[int]:
+        """The code for a full panel, and for a narrower last one."""
+        full, rest = self.columns // self.tile.columns, self.columns % self.tile.columns
+        if full == 0 or rest == 0:
+            yield rest or self.tile.columns
+            return
+        with when(scalar(panel) < full):
+            yield self.tile.columns
+        with when(scalar(panel) >= full):
+            yield rest
+
+    def write_tile(self, rows: list[Index], group: Dim, panel: Dim, width: int, turn: Dim) -> None:
+        lanes, inner = self.tile.lanes, len(self.a.shape) - self.outer - 1
+        left = [self.a.at(self.a.address((*row, group, *(0,) * inner))) for row in rows]
+        right = self.b.at(self.b.address((*rows[0][: self.batch], group, panel, 0, 0)))
+        starts, across = range(0, width, lanes), lane(lanes)
+        zero = scalar(0, self.a.dtype)
+        sums = [[Variable(zero, like=across) for _ in starts] for _ in rows]
+        for offset, step in self.steps(right, turn):
+            at = step * self.b.strides[-2] + across
+            if len(starts) <= len(rows):  # Hold the fewer in registers, and stream the others.
+                weights = [right[at + start] for start in starts]
+                for pointer, row_sums in zip(left, sums, strict=True):
+                    element = pointer[offset]
+                    for weight, so_far in zip(weights, row_sums, strict=True):
+                        so_far.value = fma(element, weight, so_far.value)
+            else:
+                elements = [pointer[offset] for pointer in left]
+                for column, start in enumerate(starts):
+                    weight = right[at + start]
+                    for element, row_sums in zip(elements, sums, strict=True):
+                        row_sums[column].value = fma(element, weight, row_sums[column].value)
+        first = as_index(group * self.columns + panel * self.tile.columns)
+        for column, start in enumerate(starts):
+            used = min(lanes, width - start)
+            at = first + start + (across if used == lanes else lane(used))
+            for row, row_sums in zip(rows, sums, strict=True):
+                self.finish((*row, at), row_sums[column].value.pick(range(used)))
+
+    def steps(self, right: Buffer, turn: Dim) -> Iterator[tuple[Dim, Dim]]:
+        """(offset in a row of the left operand, row of the panel) for each contracted element."""
+        axes: list[tuple[Dim, Dim]] = []
+        pairs = zip(self.a.shape[self.outer + 1 :], self.a.strides[self.outer + 1 :], strict=True)
+        for size, stride in (pair for pair in pairs if pair[0] != 1):
+            is_next = axes and axes[-1][1] == size * stride
+            axes[-1:] = [(axes[-1][0] * size, stride)] if is_next else [*axes[-1:], (size, stride)]
+        yield from self.nested_steps(axes, 0, 0, right, turn)
+
+    def nested_steps(
+        self, axes: list[tuple[Dim, Dim]], offset: Dim, step: Dim, right: Buffer, turn: Dim
+    ) -> Iterator[tuple[Dim, Dim]]:
+        if not axes:
+            yield offset, step
+            return
+        (size, stride), inner = axes[0], product(size for size, _ in axes[1:])
+        unroll = 1
+        if isinstance(size, int) and isinstance(inner, int) and size:
+            unroll = next(n for n in (4, 3, 2, 1) if size % n == 0) if inner == 1 else 1
+            unroll = size if size * inner <= _MAX_UNROLLED_STEPS else unroll
+        for first in loop(0, size, unroll):
+            if inner == 1 and self.weight_bytes > self.target.l2_bytes // 2:
+                self.prefetch(right, step + first, unroll, turn)
+            for position in (first + n for n in range(unroll)):
+                yield from self.nested_steps(
+                    axes[1:], offset + position * stride, step + position * inner, right, turn
+                )
+
+    def prefetch(self, right: Buffer, step: Dim, unroll: int, turn: Dim) -> None:
+        """One line per iteration: a few tiles in a row together fetch the next panel."""
+        line = _CACHE_LINE // self.b.dtype.itemsize
+        turns = -(-unroll * self.tile.columns // line)
+        share = turn % turns * (self.depth // unroll) * line
+        right.prefetch(self.b.strides[-3] + share + step * -(-line // unroll))

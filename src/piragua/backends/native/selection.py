@@ -1,0 +1,166 @@
+"""Chooses how each matmul, convolution and large reduction is computed.
+
+Weights are packed by ordinary ops, so constant ones fold and the others get a kernel.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from piragua.backends.native import tiles
+from piragua.backends.native.kernels.winograd import is_supported, transforms
+from piragua.backends.native.target import Target
+from piragua.ir import Operation, Shape
+from piragua.ir.dims import ceil_div, product
+from piragua.ir.rewrite import P
+from piragua.ir.types import BOOL, FLOAT32, FLOAT64
+from piragua.ops.primitives.movement import pad_axis
+from piragua.passes.rules import RuleSet, private_op, rebuilt
+from piragua.passes.typical import typical
+from piragua.tracing import Tensor, as_tensor, prim
+from piragua.tracing.shapes import replaced
+
+_FEW_ROWS = 3  # Serves an unknown batch well, be it one or many.
+_SMALL_DEPTH = 64
+_MIN_SPLIT_REDUCTION = 4096
+_BYTES_PER_CYCLE = 5  # From the last-level cache or memory, for weights that are read once.
+
+
+def select_kernels(target: Target) -> RuleSet:
+    rules = RuleSet()
+
+    @rules.rule(P.prim.matmul(P.x, P.y))
+    def matmul(x: Tensor, y: Tensor) -> Tensor | None:
+        if not _is_real(x):
+            return None
+        return contract(x.unsqueeze(-2), y.unsqueeze(-3), x.rank - 1, target)
+
+    @rules.rule(P.prim.conv(P.x, P.filter))
+    def conv(op: Operation, x: Tensor, filter: Tensor) -> Tensor | None:
+        if not _is_real(x):
+            return None
+        is_fixed = all(isinstance(n, int) for n in (*filter.shape, *op.attrs["strides"]))
+        if filter.shape[-2] == 1 and op.attrs["groups"] > 1 and is_fixed:
+            return _depthwise(op, x, filter)
+        if size := _winograd_size(op, filter, target):
+            return _winograd(op, x, filter, size, target)
+        return _direct(x, filter, target, **op.attrs)
+
+    rules.rule(P.prim.reduce(P.x, axes=P.axes))(_reduce_in_two_stages)
+    return rules
+
+
+def _is_real(x: Tensor) -> bool:
+    return x.dtype.kind != "c" and x.dtype != BOOL
+
+
+def copy(x: Tensor) -> Tensor:
+    return private_op("native.copy", [x], x.type.with_shape(x.shape))
+
+
+def contract(a: Tensor, b: Tensor, outer: int, target: Target) -> Tensor:
+    """[*batch, *rows, G, *depth] x [*batch, G, K, N] -> [*batch, *rows, G * N].
+
+    `outer` counts the batch and row axes.
+    """
+    batch, (groups, depth, columns) = b.rank - 3, b.shape[-3:]
+    rows = product(a.shape[batch:outer])
+    height = rows if isinstance(rows, int) else max(typical(rows), _FEW_ROWS)
+    tile = tiles.choose_tile(height, typical(columns), a.dtype, target)
+    panels = ceil_div(columns, tile.columns)
+    padded = pad_axis(b, b.rank - 1, 0, panels * tile.columns - columns)
+    packed = padded.reshape((*b.shape[:-1], panels, tile.columns)).moveaxis(-2, -3)
+    if b.constant is None and (padded is b or typical(depth) > _SMALL_DEPTH):
+        packed = copy(packed)
+    # A kernel has no masks, so an unknown width is computed to the end of its last panel.
+    width = columns if isinstance(columns, int) else panels * tile.columns
+    type = a.type.with_shape((*a.shape[:outer], groups * width))
+    attrs = {"batch": batch, "outer": outer, "tile": (tile.rows, tile.vectors), "columns": width}
+    y = private_op("native.contract", [a, packed], type, **attrs)
+    if width == columns:
+        return y
+    y = y.reshape((*a.shape[:outer], groups, width)).narrow(-1, 0, columns)
+    return y.reshape((*a.shape[:outer], groups * columns))
+
+
+def _direct(
+    x: Tensor,
+    filter: Tensor,
+    target: Target,
+    *,
+    before: Shape,
+    after: Shape,
+    groups: int,
+    **steps: Any,
+) -> Tensor:
+    window, (depth, outputs), outer = filter.shape[:-2], filter.shape[-2:], x.rank - 1
+    if any(before + after):
+        padding = (0, *before, 0), (0, *after, 0)
+        moved = x.value.producer
+        if moved is not None and moved.name == "transpose":
+            # Pad in the layout that the input has; the kernel reads any strides.
+            perm = moved.attrs["perm"]
+            padding = tuple(tuple(p[perm.index(axis)] for axis in range(x.rank)) for p in padding)  # type: ignore[assignment]
+            x = prim.pad(Tensor(moved.inputs[0]), *padding).transpose(perm)
+        else:
+            x = prim.pad(x, *padding)
+    patches = prim.patches(x, window, **steps)
+    a = patches.reshape((*patches.shape[:-1], groups, depth)).moveaxis(-2, outer)
+    b = filter.reshape((product(window) * depth, groups, outputs // groups)).moveaxis(1, 0)
+    return contract(a, b, outer, target)
+
+
+def _depthwise(op: Operation, x: Tensor, filter: Tensor) -> Tensor:
+    if (multiplier := filter.shape[-1] // op.attrs["groups"]) != 1:
+        x = prim.repeat(x, replaced((1,) * x.rank, -1, multiplier))
+    attrs = {name: op.attrs[name] for name in ("strides", "dilations", "before")}
+    return private_op("native.depthwise", [x, filter.squeeze(-2)], op.result.type, **attrs)
+
+
+def _winograd_size(op: Operation, filter: Tensor, target: Target) -> int:
+    """The side of the output tile that takes the fewest cycles, or 0 for a direct convolution."""
+    attrs, shape = op.attrs, op.result.shape
+    is_plain = attrs["groups"] == 1 and attrs["strides"] == attrs["dilations"] == (1, 1)
+    if not is_plain or filter.constant is None or filter.dtype != FLOAT32:
+        return 0
+    taps, across, depth, outputs = filter.constant.shape
+    if taps != across or taps < 3 or depth < target.lanes or not np.isfinite(filter.constant).all():
+        return 0
+
+    def cycles(size: int) -> float:
+        side = size + taps - 1
+        count = typical(shape[0] * ceil_div(shape[1], size) * ceil_div(shape[2], size))
+        tile = tiles.choose_tile(count, outputs, FLOAT32, target)
+        products = side * side * (depth + 8) * tiles.cycles(tile, count, outputs)
+        weights = 4 * side * side * depth * outputs / _BYTES_PER_CYCLE
+        vectors = -(-depth // target.lanes) + -(-outputs // target.lanes)
+        transforming = count * vectors * side * side * (2 + side / 3) * (size > 1)
+        return max(products, weights) + min(products, weights) / 4 + transforming
+
+    best = min((1, *(size for size in (2, 4, 6) if is_supported(size, taps))), key=cycles)
+    return best if best > 1 else 0
+
+
+def _winograd(op: Operation, x: Tensor, filter: Tensor, size: int, target: Target) -> Tensor:
+    weights: Any = filter.constant
+    taps, _, depth, outputs = weights.shape
+    side, shape = size + taps - 1, op.result.shape
+    spread = np.kron(*[transforms(size, taps).filter] * 2)
+    b = (spread @ weights.reshape(taps * taps, -1).astype(FLOAT64)).astype(FLOAT32)
+    grid = (shape[0], ceil_div(shape[1], size), ceil_div(shape[2], size))
+    geometry = {"size": size, "taps": taps}
+    tiled = x.type.with_shape((*grid, side * side, depth))
+    a = private_op("native.winograd_input", [x], tiled, before=op.attrs["before"], **geometry)
+    products = contract(a, as_tensor(b.reshape(side * side, depth, outputs)), 3, target)
+    return private_op("native.winograd_output", [products], op.result.type, **geometry)
+
+
+def _reduce_in_two_stages(op: Operation, x: Tensor, axes: tuple[int, ...]) -> Tensor | None:
+    """The first stage keeps the rows, so threads share it and it runs beside its producer."""
+    reduced = [axis for axis in axes if x.shape[axis] != 1]
+    kept_before = product(x.shape[: min(reduced, default=0)])
+    if len(reduced) < 2 or typical(kept_before) > 8 or typical(x.size) < _MIN_SPLIT_REDUCTION:
+        return None
+    return rebuilt(op, rebuilt(op, x, axes=tuple(reduced[1:])), axes=(reduced[0],))
