@@ -4,12 +4,27 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import Any
 
 from piragua.api.program import Program
 
 
-def load(path: str | os.PathLike[str]) -> Program:
-    """Read a Paddle model, given its folder, one of its files, or their common prefix."""
+def load(path: str | os.PathLike[str], weights: str | os.PathLike[str] | None = None) -> Program:
+    """Read a Paddle model: a folder, one of its files, their prefix, a `.tar`, or `hf://owner/name`.
+
+    `weights` is a `.pdiparams` or `.pdparams` file to use instead of the one beside the program.
+    """
     from piragua.formats.layouts import read_model
 
-    return Program(read_model(Path(path)))
+    if isinstance(path, str) and path.startswith("hf://"):
+        from piragua.formats.sources import downloaded
+
+        path = downloaded(path)
+    return Program(read_model(Path(path), None if weights is None else Path(weights)))
+
+
+def load_state_dict(path: str | os.PathLike[str]) -> dict[Any, Any]:
+    """Read what `paddle.save` wrote, with arrays for tensors. Nothing in the file is executed."""
+    from piragua.formats.layouts import read_state
+
+    return read_state(Path(path))[0]

@@ -16,6 +16,12 @@ MAX_LOOP_NESTING = 4  # A loop's body is traced several times, and so are the lo
 MAX_RANK = 16
 MAX_LOD_LEVELS = 8
 MAX_ELEMENTS = 2**33
+MAX_PICKLE_OPCODES = 1_000_000
+MAX_ARCHIVE_MEMBERS = 10_000
+MAX_EXPANSION = 20  # Of an archive that unpacks to more than MAX_PROGRAM_BYTES.
+
+# What a reader or a rule raises when a damaged file gives it something that no real one has.
+MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 def check_limit(what: str, found: int, limit: int) -> None:

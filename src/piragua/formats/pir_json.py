@@ -7,6 +7,7 @@ its declared type and filling in defaults reads them all alike.
 from __future__ import annotations
 
 import json
+import operator
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -29,7 +30,9 @@ from piragua.formats.script import (
 )
 from piragua.formats.structural import STRUCTURAL
 from piragua.ir import Origin, TensorType, flatten
+from piragua.ir.types import as_dtype
 from piragua.schema import OpInfo, registry
+from piragua.schema.roles import BACKWARD
 from piragua.tracing.calls import OpFunction
 
 
@@ -85,19 +88,16 @@ class _Reader:
     def _op(self, op: Mapping[str, Any], yielded: Sequence[Name]) -> list[Statement]:
         dialect, _, name = op["#"].partition(".")
         name = DIALECTS.get(dialect, f"{dialect}.") + name
-        attrs = {attr["N"]: _attribute(attr["AT"]) for attr in op["A"]}
+        attrs = _attributes(op["A"])
         scope = str(attrs.get("struct_name", "")).strip("/")
-        origin = Origin(f"PIR op {name} (op {self.op_count - 1})", scope)
+        role = BACKWARD if name.endswith("_grad") else ""
+        origin = Origin(f"PIR op {name} (op {self.op_count - 1})", scope, role)
         operands = [self._operand(operand["%"], origin) for operand in op["I"]]
         ids = [result["%"] for result in op["O"]]
         results = [self._define(result["%"], result["TT"]) for result in op["O"]]
         match name:
             case "data" | "feed":
-                (variable,) = results[0]
-                type = self.declared[variable]
-                if name == "data":
-                    type = type.with_shape(attrs["shape"]).with_dtype(attrs["dtype"])
-                self.inputs.append(Input(variable, attrs["name"], type))
+                self._data(results[0][0], attrs, _attributes(op.get("OA", ())))
             case "fetch":
                 self.fetches.append((attrs["col"], (attrs["name"], operands[0][0])))
                 self.variables |= zip(ids, operands, strict=False)
@@ -129,6 +129,17 @@ class _Reader:
             case _:
                 return [self._call(name, origin, operands, attrs, ids)]
         return []
+
+    def _data(self, variable: Name, attrs: Mapping[str, Any], flags: Mapping[str, Any]) -> None:
+        if flags.get("persistable") == [True]:
+            self.stored.append(Stored(variable, attrs["name"], stop_gradient=True))
+        elif "shape" in attrs:
+            type = TensorType(as_dtype(attrs["dtype"]), tuple(map(operator.index, attrs["shape"])))
+            self.inputs.append(Input(variable, attrs["name"], type))
+        elif variable in self.declared:
+            self.inputs.append(Input(variable, attrs["name"], self.declared[variable]))
+        else:
+            raise FormatError(f"the input {attrs['name']!r} is not a tensor of a supported type")
 
     def _while(
         self, origin: Origin, region: Mapping[str, Any], operands: list[Name], results: list[Name]
@@ -173,7 +184,9 @@ class _Reader:
         for name, member in zip(names, members, strict=True):
             if member["#"] == "0.t_dtensor" and member["D"][0]["#"] in ELEMENT_TYPES:
                 element, shape = member["D"][:2]
-                self.declared[name] = TensorType(ELEMENT_TYPES[element["#"]], tuple(shape))
+                self.declared[name] = TensorType(
+                    ELEMENT_TYPES[element["#"]], tuple(map(operator.index, shape))
+                )
         self.variables[id] = names
         return names
 
@@ -185,6 +198,10 @@ def _build(info: OpInfo, attrs: Mapping[str, Any], inputs: dict[str, list[Any]])
             keywords[port.name] = members if port.is_list or len(members) > 1 else members[0]
     results = OpFunction(info).results(**keywords)
     return {port.name: result for port, result in zip(info.outputs, results, strict=True)}
+
+
+def _attributes(listed: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    return {attr["N"]: _attribute(attr["AT"]) for attr in listed}
 
 
 def _attribute(attr: Mapping[str, Any]) -> Any:

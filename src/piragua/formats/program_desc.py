@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from google.protobuf.message import DecodeError
@@ -18,6 +18,7 @@ from piragua.formats.script import (
     Loop,
     Name,
     Script,
+    Slots,
     Statement,
     Stored,
     assigned,
@@ -25,12 +26,12 @@ from piragua.formats.script import (
     structural,
 )
 from piragua.formats.structural import LEGACY_STRUCTURAL, STRUCTURAL
+from piragua.formats.translation import GRAD, Translator
 from piragua.ir import Origin, TensorType, flatten
-from piragua.schema import REQUIRED, registry
-from piragua.tracing import LegacyOp, Outputs, as_tensor, ops
+from piragua.schema.roles import ROLES
+from piragua.tracing import LegacyOp, Outputs, as_tensor
 from piragua.tracing.legacy import DTYPE_CODES
 
-_FIRST_VERSION_WITH_0D = 2005000
 _NEVER_STORED = (VarKind.FEED_MINIBATCH, VarKind.FETCH_LIST, VarKind.READER, VarKind.RAW)
 _LIST_FIELDS = {field for field in ATTR_FIELDS if field.endswith("s") and field != "s"}
 
@@ -73,6 +74,8 @@ class _Reader:
         self.declared = _DeclaredTypes(self.variables)
         self.feeds: dict[int, str] = {}
         self.fetches: dict[int, str] = {}
+        self.translators = cache(Translator.find)
+        self.inputs_behind: dict[Name, Slots] = {}
         self.unread = set(range(len(self.blocks)))
         self.nesting = limits.Nesting()
 
@@ -83,7 +86,10 @@ class _Reader:
             for name, variable in self.variables.items()
             if variable.persistable and variable.type.type not in _NEVER_STORED
         ]
-        inputs = [self._input(name) for _, name in sorted(self.feeds.items())]
+        fed = [name for _, name in sorted(self.feeds.items())]
+        if not self.feeds and not self.fetches:
+            fed = sorted(v.name for v in self.blocks[0].vars if v.need_check_feed)
+        inputs = list(map(self._input, fed))
         outputs: list[tuple[str, Name]] = [(n, n) for _, n in sorted(self.fetches.items())]
         return Script(inputs, stored, body, outputs, self.declared)
 
@@ -109,7 +115,8 @@ class _Reader:
     def _op(self, op: Any, source: str) -> list[Statement]:
         inputs, outputs = _slots(op.inputs), _slots(op.outputs)
         attrs, variable_attrs = _attributes(op)
-        origin = Origin(source, attrs.get("op_namescope", "").strip("/"))
+        scope, role = attrs.get("op_namescope", "").strip("/"), attrs.get("op_role", 0)
+        origin = Origin(source, scope, ROLES.get(role, ""))
         match op.type:
             case "feed":
                 self.feeds[attrs.get("col", 0)] = outputs["Out"][0]
@@ -118,9 +125,9 @@ class _Reader:
             case "while":
                 with self.nesting.inside(is_loop=True):
                     return [Loop(origin, inputs["Condition"][0], self._block(attrs["sub_block"]))]
-            case "conditional_block" | "conditional_block_infer" if attrs.get(
-                "is_scalar_condition"
-            ):
+            case "conditional_block" | "conditional_block_infer":
+                if not attrs.get("is_scalar_condition"):
+                    return [Call(f"{op.type} on a list of tensors", origin, inputs, outputs, None)]
                 with self.nesting.inside(is_loop=False):
                     return [Branch(origin, inputs["Cond"][0], self._block(attrs["sub_block"]), [])]
             case "select_input":
@@ -133,69 +140,72 @@ class _Reader:
                 results = [outputs.get(slot, []) for slot in result_slots]
                 return [structural(name, origin, operands, results, attrs)]
             case type:
-                build = partial(self._build, type, attrs, list(variable_attrs), outputs)
-                inputs |= variable_attrs
-                return [Call(type, origin, inputs, outputs, build if _translator(type) else None)]
+                return [self._call(type, origin, inputs | variable_attrs, outputs, attrs)]
         return []
+
+    def _call(
+        self, type: str, origin: Origin, inputs: Slots, outputs: Slots, attrs: dict[str, Any]
+    ) -> Call:
+        translate: Callable[[LegacyOp], Outputs] | None = self.translators(type)
+        forward = type.removesuffix("_grad")
+        if type == forward:
+            self.inputs_behind |= dict.fromkeys(flatten(outputs.values()), inputs)
+        elif not forward.endswith("_grad") and (translator := self.translators(forward)):
+            inputs = self._with_forward_inputs(inputs)
+            wanted = [slot.removesuffix(GRAD) for slot in outputs if slot.endswith(GRAD)]
+            translate = partial(translator.gradient, wanted)
+        build = translate and partial(self._build, translate, forward, attrs, outputs)
+        return Call(type, origin, inputs, outputs, build)
+
+    def _with_forward_inputs(self, inputs: Slots) -> Slots:
+        """A gradient op may take results (`Out`, `XShape`) in place of its forward op's inputs."""
+        grads = {slot: names for slot, names in inputs.items() if slot.endswith(GRAD)}
+        results = (str(name).partition(GRAD)[0] for name in flatten(grads.values()))
+        forward = next((self.inputs_behind[x] for x in results if x in self.inputs_behind), inputs)
+        return {**forward, **grads}
 
     def _is_array(self, name: str) -> bool:
         return name in self.variables and self.variables[name].type.type == VarKind.TENSOR_ARRAY
 
     def _build(
         self,
+        translate: Callable[[LegacyOp], Outputs],
         type: str,
         attrs: dict[str, Any],
-        variable_attrs: list[str],
-        outputs: dict[str, list[str]],
+        outputs: Slots,
         inputs: dict[str, list[Any]],
     ) -> Outputs:
-        for name in variable_attrs:
+        for name in inputs.keys() & attrs.keys():
             tensors = inputs.pop(name)
             attrs = attrs | {name: tensors if isinstance(attrs[name], list) else tensors[0]}
         declared = {slot: list(map(self.declared.get, names)) for slot, names in outputs.items()}
-        translate = _translator(type)
-        assert translate is not None
-        results = translate(LegacyOp(type, inputs, attrs, declared, self.version))
-        if self.version >= _FIRST_VERSION_WITH_0D:
-            return results
-        return {
-            slot: [
-                ops.reshape(x, [1]) if x.rank == 0 and type and type.rank else x
-                for x, type in zip(flatten([results[slot]]), types, strict=True)
-            ]
-            for slot, types in declared.items()
-            if results.get(slot) is not None
-        }
+        return translate(LegacyOp(type, inputs, attrs, declared, self.version))
 
 
 def _with_else_branches(body: list[Statement]) -> list[Statement]:
     """Makes one branch of `if c`, `logical_not`, `if not c`, `cast` and the `select_input`s."""
     merged: list[Statement] = []
     for statement in body:
-        match statement, merged[-3:]:
-            case Branch(if_false=[]), [
-                *_,
-                Branch(if_false=[]) as first,
-                Call("logical_not") as link,
-            ]:
-                if _links(link, first, statement) and first.condition not in assigned([first]):
-                    first.if_false = statement.if_true
-                    continue
-            case Branch(if_false=[Call("assign")]), [
-                Branch() as first,
-                Call("logical_not"),
-                Call("cast") as link,
-            ]:
-                if _links(link, first, statement) and first.if_false:
-                    first.if_true += statement.if_true
-                    first.if_false += statement.if_false
-                    continue
-        merged.append(statement)
+        if not isinstance(statement, Branch) or not _absorb(merged[-3:], statement):
+            merged.append(statement)
     return merged
 
 
-def _links(call: Call, first: Branch, second: Branch) -> bool:
-    return (call.reads, call.writes) == ([first.condition], [second.condition])
+def _absorb(before: list[Statement], second: Branch) -> bool:
+    match before:
+        case [*_, Branch(if_false=[]) as first, Call("logical_not") as link] if not second.if_false:
+            if_true, if_false = second.if_false, second.if_true
+        case [Branch() as first, Call("logical_not"), Call("cast") as link] if second.if_false:
+            if_true, if_false = second.if_true, second.if_false
+        case _:
+            return False
+    if (link.reads, link.writes) != ([first.condition], [second.condition]):
+        return False
+    if first.condition in assigned([first]):
+        return False
+    first.if_true += if_true
+    first.if_false += if_false
+    return True
 
 
 def _slice_array(attrs: Mapping[str, Any], inputs: dict[str, list[Any]]) -> dict[str, Any]:
@@ -206,21 +216,6 @@ def _slice_array(attrs: Mapping[str, Any], inputs: dict[str, list[Any]]) -> dict
     name = "slice_array_dense" if attrs.get("decrease_axis") else "slice_array"
     bounds = [start] if attrs.get("decrease_axis") else [start, end]
     return {"Out": STRUCTURAL[name].function(*inputs["Input"], *map(as_tensor, bounds))}
-
-
-def _translator(type: str) -> Callable[[LegacyOp], Outputs] | None:
-    translate, info = registry.translation(type), registry.find_legacy(type)
-    if translate is None:
-        return None if info is None or info.is_legacy else lambda op: op.build(info.name)
-    if info is None or not info.is_legacy:
-        return translate
-    defaults = {attr.name: attr.default for attr in info.attrs if attr.default is not REQUIRED}
-
-    def with_defaults(op: LegacyOp) -> Any:
-        op.attrs = {**defaults, **op.attrs}
-        return translate(op)
-
-    return with_defaults
 
 
 def _slots(slots: Any) -> dict[str, list[str]]:

@@ -5,10 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 from typing import Any, TypeAlias
 
+from piragua.errors import FormatError
 from piragua.formats.structural import STRUCTURAL
 from piragua.ir import Origin, TensorType
+from piragua.schema.roles import BACKWARD, LOSS
+
+_MAIN_SLOTS = ("Out", "Output", "Y", "Loss")
 
 Name: TypeAlias = Hashable
 Slots: TypeAlias = Mapping[str, Sequence[Name]]
@@ -85,6 +90,12 @@ class Script:
     outputs: list[tuple[str, Name]]
     declared: Mapping[Name, TensorType]
 
+    def __post_init__(self) -> None:
+        names = [item.name for item in self.inputs] + [item.name for item in self.stored]
+        for name in names + [name for name, _ in self.outputs]:
+            if not isinstance(name, str):
+                raise FormatError(f"a name must be text, got {name!r}")
+
     @property
     def record_names(self) -> list[str]:
         """The tensors of a combined weights file, in its order."""
@@ -117,6 +128,28 @@ def select(origin: Origin, mask: Name, candidates: Sequence[Name], target: Name)
     """Paddle's `select_input`, which its exporters only ever give two candidates."""
     if_false, if_true = (copy(origin, candidate, target) for candidate in candidates)
     return Branch(origin, mask, [if_true], [if_false])
+
+
+def forward_part(body: Sequence[Statement]) -> list[Statement]:
+    """A training program up to its loss. PIR gives no role to the ops that seed the gradient."""
+    forward = list(takewhile(lambda statement: statement.origin.role != BACKWARD, body))
+    while forward and isinstance(last := forward[-1], Call) and last.op in ("full", "full_like"):
+        forward.pop()
+    return [statement for statement in forward if statement.origin.role in ("", LOSS)]
+
+
+def forward_results(body: Sequence[Statement]) -> list[tuple[str, Name]]:
+    """The outputs of a program that fetches nothing: the main results of ops that none reads."""
+    read: set[Name] = set()
+    results: list[Name] = []
+    for step in reversed(forward_part(body)):
+        if isinstance(step, Call) and step.reads and read.isdisjoint(step.writes):
+            main = (step.outputs[slot] for slot in _MAIN_SLOTS if slot in step.outputs)
+            results += next(main, step.writes)[:1]
+        read.update(name for call in _calls([step]) for name in call.reads)
+        if not isinstance(step, Call):
+            read.add(step.condition)
+    return [(str(name), name) for name in results[::-1]]
 
 
 def prune(body: Sequence[Statement], live: set[Name]) -> list[Statement]:
@@ -160,12 +193,16 @@ def _prune_loop(loop: Loop, carried: set[Name]) -> Loop:
 
 def assigned(body: Sequence[Statement]) -> dict[Name, None]:
     """An ordered set, so that loading is repeatable."""
-    names: dict[Name, None] = {}
+    return {name: None for call in _calls(body) for name in call.writes}
+
+
+def _calls(body: Sequence[Statement]) -> list[Call]:
+    calls = []
     for statement in body:
         if isinstance(statement, Call):
-            names |= dict.fromkeys(statement.writes)
+            calls.append(statement)
         elif isinstance(statement, Branch):
-            names |= assigned(statement.if_true) | assigned(statement.if_false)
+            calls += _calls(statement.if_true) + _calls(statement.if_false)
         else:
-            names |= assigned(statement.body)
-    return names
+            calls += _calls(statement.body)
+    return calls

@@ -9,7 +9,18 @@ from typing import Any
 from piragua.errors import FormatError, PiraguaError
 from piragua.formats import limits
 from piragua.formats.joins import Content, Form, common_form, conformed, has_form, parts, rebuilt
-from piragua.formats.script import Branch, Call, Input, Loop, Name, Script, Statement, prune
+from piragua.formats.script import (
+    Branch,
+    Call,
+    Input,
+    Loop,
+    Name,
+    Script,
+    Statement,
+    forward_part,
+    forward_results,
+    prune,
+)
 from piragua.ir import Array, Block, Function, Module, Origin, TensorType, flatten
 from piragua.ir.dims import Atom, fresh_size, symbol
 from piragua.passes.cleanup import remove_dead_code
@@ -19,8 +30,6 @@ from piragua.tracing.calls import Namespace
 from piragua.tracing.control import insert_if, while_loop
 from piragua.tracing.recorder import Recorder
 
-# What a rule raises when a damaged file gives it something that no real op has.
-MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 _MAX_PROBLEMS = 20
 _MAX_LOOP_ATTEMPTS = 4
 
@@ -28,26 +37,46 @@ builtin = Namespace("builtin.")
 
 
 def build_module(script: Script, weights: Mapping[str, Array]) -> Module:
-    live = {variable for _, variable in script.outputs}
-    body = prune(script.body, live)
+    outputs = script.outputs or forward_results(script.body)
+    if not outputs:
+        raise FormatError("the program has no outputs")
+    if len({given.name for given in script.inputs}) < len(script.inputs):
+        raise FormatError("two inputs have the same name")
+    live = {variable for _, variable in outputs}
+    body = prune(script.body if script.outputs else forward_part(script.body), live)
+    stored = [variable for variable in script.stored if variable.variable in live]
+    if missing := [variable.name for variable in stored if variable.name not in weights]:
+        raise FormatError(f"the weights lack {len(missing)} of its tensors, such as {missing[0]!r}")
     block, runner = Block(), Runner(script.declared)
     with Recorder(block, origin=Origin("the weights")):
         for position, given in enumerate(script.inputs):
             arg = block.add_arg(_input_type(given, position), given.name)
             runner.variables[given.variable] = Tensor(arg)
-        for stored in script.stored:
-            if stored.variable in live:
-                array = weights[stored.name]
-                x = builtin.parameter(stored.name, array.shape, array.dtype)
-                x.stop_gradient = stored.stop_gradient
-                runner.variables[stored.variable] = x
+        for variable in stored:
+            array = weights[variable.name]
+            x = builtin.parameter(variable.name, array.shape, array.dtype)
+            x.stop_gradient = variable.stop_gradient
+            runner.variables[variable.variable] = x
         runner.run(body)
-        runner.report()
-        block.finish([runner.tensor(variable).value for _, variable in script.outputs])
+        if problems := runner.report():
+            raise FormatError("\n".join([*problems, *_misfits(script, weights)][:_MAX_PROBLEMS]))
+        block.finish([runner.tensor(variable).value for _, variable in outputs])
     remove_dead_code(block)
     names = (op.attrs["name"] for op in block if op.name == "builtin.parameter")
     parameters = {name: weights[name] for name in names}
-    return Module(Function(block), parameters, [name for name, _ in script.outputs])
+    return Module(Function(block), parameters, [name for name, _ in outputs])
+
+
+def _misfits(script: Script, weights: Mapping[str, Array]) -> list[str]:
+    """As in Paddle, a record's shape overrides the program's; but it may explain an error."""
+    for stored in script.stored:
+        type, array = script.declared.get(stored.variable), weights.get(stored.name)
+        if type is not None and array is not None and type.size != array.size:
+            return [
+                f"hint: the program declares {stored.name!r} as {type}, but the weights hold "
+                f"{list(array.shape)}; they may be those of another model"
+            ]
+    return []
 
 
 def _input_type(given: Input, position: int) -> TensorType:
@@ -83,7 +112,7 @@ class Runner:
             try:
                 with builder.located(statement.origin):
                     self._run(statement)
-            except (PiraguaError, *MALFORMED) as error:
+            except (PiraguaError, *limits.MALFORMED) as error:
                 self._note(error, statement.origin)
                 self._assume_declared(statement.writes)
             if len(self.problems) >= _MAX_PROBLEMS:
@@ -189,9 +218,6 @@ class Runner:
                 shape = (fresh_size() if size < 0 else size for size in type.shape)
                 self.variables[name] = Tensor(Block().add_arg(type.with_shape(shape)))
 
-    def report(self) -> None:
-        problems = list(self.problems.values())
-        if self.unsupported:
-            problems.insert(0, f"unsupported ops: {', '.join(sorted(self.unsupported))}")
-        if problems:
-            raise FormatError("\n".join(problems))
+    def report(self) -> list[str]:
+        names = ", ".join(sorted(self.unsupported))
+        return [f"unsupported ops: {names}"] * bool(names) + list(self.problems.values())
