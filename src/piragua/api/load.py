@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any
 
 from piragua.api.program import Program
 
@@ -21,10 +20,3 @@ def load(path: str | os.PathLike[str], weights: str | os.PathLike[str] | None = 
 
         path = downloaded(path)
     return Program(read_model(Path(path), None if weights is None else Path(weights)))
-
-
-def load_state_dict(path: str | os.PathLike[str]) -> dict[Any, Any]:
-    """Read what `paddle.save` wrote, with arrays for tensors. Nothing in the file is executed."""
-    from piragua.formats.layouts import read_state
-
-    return read_state(Path(path))[0]

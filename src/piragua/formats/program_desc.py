@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from typing import Any
 
@@ -26,12 +26,13 @@ from piragua.formats.script import (
     structural,
 )
 from piragua.formats.structural import LEGACY_STRUCTURAL, STRUCTURAL
-from piragua.formats.translation import GRAD, Translator
+from piragua.formats.translators import Translator, translator
 from piragua.ir import Origin, TensorType, flatten
 from piragua.schema.roles import ROLES
-from piragua.tracing import LegacyOp, Outputs, as_tensor
+from piragua.tracing import LegacyOp, Outputs, as_tensor, ops
 from piragua.tracing.legacy import DTYPE_CODES
 
+_FIRST_VERSION_WITH_0D = 2005000
 _NEVER_STORED = (VarKind.FEED_MINIBATCH, VarKind.FETCH_LIST, VarKind.READER, VarKind.RAW)
 _LIST_FIELDS = {field for field in ATTR_FIELDS if field.endswith("s") and field != "s"}
 
@@ -74,8 +75,7 @@ class _Reader:
         self.declared = _DeclaredTypes(self.variables)
         self.feeds: dict[int, str] = {}
         self.fetches: dict[int, str] = {}
-        self.translators = cache(Translator.find)
-        self.inputs_behind: dict[Name, Slots] = {}
+        self.translators = cache(translator)
         self.unread = set(range(len(self.blocks)))
         self.nesting = limits.Nesting()
 
@@ -140,36 +140,17 @@ class _Reader:
                 results = [outputs.get(slot, []) for slot in result_slots]
                 return [structural(name, origin, operands, results, attrs)]
             case type:
-                return [self._call(type, origin, inputs | variable_attrs, outputs, attrs)]
+                translate = self.translators(type)
+                build = translate and partial(self._build, translate, type, attrs, outputs)
+                return [Call(type, origin, inputs | variable_attrs, outputs, build)]
         return []
-
-    def _call(
-        self, type: str, origin: Origin, inputs: Slots, outputs: Slots, attrs: dict[str, Any]
-    ) -> Call:
-        translate: Callable[[LegacyOp], Outputs] | None = self.translators(type)
-        forward = type.removesuffix("_grad")
-        if type == forward:
-            self.inputs_behind |= dict.fromkeys(flatten(outputs.values()), inputs)
-        elif not forward.endswith("_grad") and (translator := self.translators(forward)):
-            inputs = self._with_forward_inputs(inputs)
-            wanted = [slot.removesuffix(GRAD) for slot in outputs if slot.endswith(GRAD)]
-            translate = partial(translator.gradient, wanted)
-        build = translate and partial(self._build, translate, forward, attrs, outputs)
-        return Call(type, origin, inputs, outputs, build)
-
-    def _with_forward_inputs(self, inputs: Slots) -> Slots:
-        """A gradient op may take results (`Out`, `XShape`) in place of its forward op's inputs."""
-        grads = {slot: names for slot, names in inputs.items() if slot.endswith(GRAD)}
-        results = (str(name).partition(GRAD)[0] for name in flatten(grads.values()))
-        forward = next((self.inputs_behind[x] for x in results if x in self.inputs_behind), inputs)
-        return {**forward, **grads}
 
     def _is_array(self, name: str) -> bool:
         return name in self.variables and self.variables[name].type.type == VarKind.TENSOR_ARRAY
 
     def _build(
         self,
-        translate: Callable[[LegacyOp], Outputs],
+        translate: Translator,
         type: str,
         attrs: dict[str, Any],
         outputs: Slots,
@@ -179,7 +160,21 @@ class _Reader:
             tensors = inputs.pop(name)
             attrs = attrs | {name: tensors if isinstance(attrs[name], list) else tensors[0]}
         declared = {slot: list(map(self.declared.get, names)) for slot, names in outputs.items()}
-        return translate(LegacyOp(type, inputs, attrs, declared, self.version))
+        op = LegacyOp(type, inputs, attrs, declared, self.version)
+        results = translate(op)
+        return results if self.version >= _FIRST_VERSION_WITH_0D else _with_old_scalars(op, results)
+
+
+def _with_old_scalars(op: LegacyOp, results: Outputs) -> Outputs:
+    """Old programs rely on a scalar having the shape [1], as they declare."""
+    reshaped = dict(results)
+    for slot, types in op.declared.items():
+        if len(tensors := flatten([results.get(slot)])) == len(types):
+            reshaped[slot] = [
+                ops.reshape(x, [1]) if type and type.rank > x.rank == 0 else x
+                for x, type in zip(tensors, types, strict=True)
+            ]
+    return reshaped
 
 
 def _with_else_branches(body: list[Statement]) -> list[Statement]:

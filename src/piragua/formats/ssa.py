@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -22,8 +23,10 @@ from piragua.formats.script import (
     prune,
 )
 from piragua.ir import Array, Block, Function, Module, Origin, TensorType, flatten
+from piragua.ir.core import Slot
 from piragua.ir.dims import Atom, fresh_size, symbol
 from piragua.passes.cleanup import remove_dead_code
+from piragua.schema import OpInfo
 from piragua.tracing import Tensor
 from piragua.tracing.builder import current
 from piragua.tracing.calls import Namespace
@@ -48,7 +51,7 @@ def build_module(script: Script, weights: Mapping[str, Array]) -> Module:
     if missing := [variable.name for variable in stored if variable.name not in weights]:
         raise FormatError(f"the weights lack {len(missing)} of its tensors, such as {missing[0]!r}")
     block, runner = Block(), Runner(script.declared)
-    with Recorder(block, origin=Origin("the weights")):
+    with _Seeding(block):
         for position, given in enumerate(script.inputs):
             arg = block.add_arg(_input_type(given, position), given.name)
             runner.variables[given.variable] = Tensor(arg)
@@ -85,6 +88,21 @@ def _input_type(given: Input, position: int) -> TensorType:
     sizes = enumerate(given.type.shape)
     shape = tuple(symbol(f"d{position}_{axis}") if size < 0 else size for axis, size in sizes)
     return TensorType(given.type.dtype, shape, tuple(fresh_size() for _ in range(given.lod_level)))
+
+
+class _Seeding(Recorder):
+    """A random op is a function of its seed, so those without one must not all share 0."""
+
+    def __init__(self, block: Block) -> None:
+        super().__init__(block, origin=Origin("the weights"))
+        self.seeds = itertools.count(-1, -1)
+
+    def apply(
+        self, info: OpInfo, operands: Sequence[Slot], attrs: Mapping[str, Any]
+    ) -> tuple[Slot, ...]:
+        if "Random" in info.traits and attrs.get("seed") == 0:
+            attrs = {**attrs, "seed": next(self.seeds)}
+        return super().apply(info, operands, attrs)
 
 
 class Runner:
