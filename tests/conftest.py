@@ -15,6 +15,20 @@ def private_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session")
+def offline():
+    """Runs a command in a network namespace that has only loopback, and returns what it printed."""
+
+    def run(*args, **environment):
+        isolated = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && "$@"']
+        command, env = [*isolated, "sh", *map(str, args)], os.environ | environment
+        done = subprocess.run(command, capture_output=True, text=True, env=env, timeout=600)
+        assert done.returncode == 0, done.stderr[-3000:]
+        return done.stdout
+
+    return run
+
+
 def _paddle_runner(variable):
     """Paddle 2 and 3 cannot share an environment, so each runs in an interpreter of its own."""
     if not (python := os.environ.get(variable)):
