@@ -77,7 +77,10 @@ class Jitted:
                 model = compile(program, **self._options)
                 if len(self._variants) >= _MAX_VARIANTS:
                     del self._variants[next(iter(self._variants))]
-                self._variants[key] = _Variant(model.executable, assemble)
+                # The key has settled the types, so only LoD needs the model's own handling.
+                has_lod = any(value.type.lod for value in program.inputs + program.outputs)
+                run = (lambda arrays: model(*arrays)) if has_lod else model.executable
+                self._variants[key] = _Variant(run, assemble)
             return self._variants[key]
 
     def _trace(self, args: Any, keywords: Any) -> tuple[Program, Assemble]:

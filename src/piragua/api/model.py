@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from piragua.api.nans import watched
 from piragua.api.program import Program, in_order
 from piragua.errors import InputError, PiraguaError
 from piragua.ir import Array, LoDTensor, Value
@@ -108,7 +109,7 @@ def compile(
     if backend == "reference":
         from piragua.backends.reference import Interpreter
 
-        return Model(program, Interpreter(module), options)
+        return Model(program, watched(module, Interpreter(module)), options)
     from piragua.backends.native import NativeFunction
 
-    return Model(program, NativeFunction(module, threads), options)
+    return Model(program, watched(module, NativeFunction(module, threads)), options)

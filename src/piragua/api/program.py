@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from piragua.autodiff.reverse import is_trainable
 from piragua.autodiff.stops import KeepingStops, refresh_stop_gradient
 from piragua.errors import InputError
 from piragua.ir import Array, Module, Operation, Value
@@ -36,6 +37,15 @@ class Program:
     @property
     def parameters(self) -> dict[str, Array]:
         return dict(self.module.parameters)
+
+    @property
+    def trainable_parameters(self) -> dict[str, Array]:
+        """Those that some op has a gradient for, which leaves out batch norm's statistics."""
+        return {
+            op.attrs["name"]: self.module.parameters[op.attrs["name"]]
+            for op in self.module.function.body.walk()
+            if op.name == "builtin.parameter" and is_trainable(op.result)
+        }
 
     def with_parameters(self, parameters: Mapping[str, Any]) -> Program:
         """A program in which the named parameters have new values."""

@@ -9,7 +9,7 @@ a dict of forward arguments that lead to the same gradient.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -23,8 +23,35 @@ from piragua.passes.cleanup import remove_dead_code
 from piragua.schema import REQUIRED, OpInfo, op_info, registry, rule
 from piragua.schema.backward import Links, links_of
 from piragua.tracing import Tensor, zeros_like
+from piragua.tracing.builder import current
 from piragua.tracing.calls import OpFunction
 from piragua.tracing.recorder import Recorder
+
+
+class Apart:
+    """A block to differentiate in, when the active builder may be evaluating or lowering."""
+
+    def __init__(self) -> None:
+        self._block = Block()
+        self._given: list[Tensor] = []
+        self.recorder = Recorder(self._block, origin=current().origin)
+
+    def argument(self, x: Any) -> Any:
+        """What stands for the tensor `x` in the block."""
+        if not isinstance(x, Tensor):
+            return x
+        type = x.type.with_content(None) if is_inexact(x.dtype) else x.type
+        inner = Tensor(self._block.add_arg(type))
+        inner.stop_gradient = False
+        self._given.append(x)
+        return inner
+
+    def replayed(self, results: Sequence[Any]) -> tuple[Any, ...]:
+        """These slots of the block's tensors, computed under the active builder."""
+        self._block.finish(x.value for x in flatten(results))
+        remove_dead_code(self._block)
+        computed = iter(KeepingStops().block(self._block, *self._given))
+        return map_slots(lambda _: next(computed), results)
 
 
 @registry.derives("decompose")
@@ -41,35 +68,22 @@ def _body(info: OpInfo, /, *tensors: Any, **attrs: Any) -> Any:
         given |= recover(**given)
     else:
         _refuse_own_attributes(info, links, attrs)
-    # The active builder may be evaluating or lowering, so the derivative is recorded apart.
-    block, replay = Block(), KeepingStops()
-    outer: dict[Value, Tensor] = {}
-
-    def argument(x: Any) -> Any:
-        if not isinstance(x, Tensor):
-            return x
-        inner = Tensor(block.add_arg(x.type.with_content(None) if is_inexact(x.dtype) else x.type))
-        inner.stop_gradient, outer[inner.value] = False, x
-        return inner
-
-    inner = dict(zip(given, map_slots(argument, given.values()), strict=True))
+    apart = Apart()
+    inner = dict(zip(given, map_slots(apart.argument, given.values()), strict=True))
     missing = {
-        name: map_slots(argument, [_stand_in(name, given, links)])[0]
+        name: map_slots(apart.argument, [_stand_in(name, given, links)])[0]
         for name, port in zip(links.inputs, forward.tensors, strict=True)
         if name not in given and not port.optional
     }
-    with Recorder(block):
+    with apart.recorder:
         results = _differentiate(info, forward, links, inner | missing)
-        block.finish(x.value for x in flatten(results))
-    remove_dead_code(block)
+    slots = apart.replayed(results)
     for name, slot in missing.items():
         if any(x.value.users for x in flatten([slot])):
             raise DefinitionError(
                 f"{info.where}: the gradient of {forward.name} needs {name}, which {info.name} "
                 f"does not take: add it to `args`, or give {forward.name} a `recover` rule"
             )
-    computed = iter(replay.block(block, *outer.values()))
-    slots = map_slots(lambda _: next(computed), results)
     return slots[0] if len(slots) == 1 else slots
 
 

@@ -10,6 +10,7 @@ from piragua.autodiff.control import CONTROL_FLOW
 from piragua.autodiff.stops import stop_gradient
 from piragua.errors import DefinitionError, InferError
 from piragua.ir import Operation, Value, flatten, map_slots
+from piragua.ir.types import is_float
 from piragua.ops.bindings import has_own_body
 from piragua.schema import OpInfo, op_info, registry, rule
 from piragua.schema.backward import links_of
@@ -75,6 +76,11 @@ def _differentiable(op: Operation) -> list[Value]:
         return op.inputs + [value for region in op.regions for value in region.captures()]
     pairs = zip(op.operands, op_info(op.name).grad_semantics, strict=False)
     return flatten(slot for slot, has_gradient in pairs if has_gradient)
+
+
+def is_trainable(value: Value) -> bool:
+    users = (op for op in value.users if op.name != "return")
+    return is_float(value.dtype) and any(value in _differentiable(op) for op in users)
 
 
 def _conformed(gradient: Tensor, value: Value) -> Tensor:
@@ -147,7 +153,7 @@ def _call_backward(
     links = links_of(backward)
     names = (*links.inputs, *links.outputs, *links.output_grads)
     known = dict(zip(names, (*inputs, *outs, *grads), strict=True))
-    known |= dict(zip(links.attrs, keywords.values(), strict=True))
+    known |= dict(zip(links.attrs, keywords.values(), strict=False))
     taken = [port.name for port in backward.tensors] + [attr.name for attr in backward.attrs]
     results = OpFunction(backward).results(**{n: known[n] for n in taken if n in known})
     by_name = dict(zip((port.name for port in backward.outputs), results, strict=True))

@@ -10,7 +10,29 @@ from typing import Any
 import numpy as np
 
 from piragua.ir.dims import Condition, Expr
-from piragua.ir.types import as_dtype
+from piragua.ir.types import DTYPES, DType, as_dtype
+
+# How a ProgramDesc spells a `DataType`.
+DTYPE_CODES: dict[int, DType] = {
+    code: DTYPES[name]
+    for name, code in {
+        "bool": 0,
+        "i16": 1,
+        "i32": 2,
+        "i64": 3,
+        "f16": 4,
+        "f32": 5,
+        "f64": 6,
+        "u8": 20,
+        "i8": 21,
+        "bf16": 22,
+        "c64": 23,
+        "c128": 24,
+        "u16": 36,
+        "u32": 37,
+        "u64": 38,
+    }.items()
+}
 
 
 def _integer(value: Any) -> Any:

@@ -22,6 +22,10 @@ class Port:
     is_mutable_attribute: bool = False
     with_grad_semantic: bool = False
 
+    @property
+    def type(self) -> str:
+        return "Tensor[]" if self.is_list else "Tensor"
+
 
 @dataclass(frozen=True)
 class Attribute:

@@ -6,6 +6,7 @@ from enum import IntFlag
 
 # The values of `Origin.role`. A forward op has none.
 BACKWARD, LOSS, OPTIMIZE, SCHEDULE = "backward", "loss", "optimize", "schedule"
+DIST = "dist"
 
 
 class OpRole(IntFlag):
@@ -27,7 +28,7 @@ ROLES: dict[int, str] = {
     OpRole.Backward: BACKWARD,
     OpRole.Optimize: OPTIMIZE,
     OpRole.RPC: "",
-    OpRole.Dist: "",
+    OpRole.Dist: DIST,
     OpRole.LRSched: SCHEDULE,
     OpRole.Loss | OpRole.Forward: LOSS,
     OpRole.Loss | OpRole.Backward: BACKWARD,

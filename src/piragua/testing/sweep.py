@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import importlib
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from piragua.api.model import compile
 from piragua.autodiff import grad
+from piragua.errors import PiraguaError
 from piragua.ir import Array, flatten, map_slots
 from piragua.ir.parser import parse
 from piragua.ir.printer import to_text
@@ -31,15 +35,25 @@ def check_op(name: str, backends: Sequence[str] = ("native",), order: int = 1) -
             check_backward(_smooth(call), order)
 
 
-def check_case(name: str, case: Case, backends: Sequence[str]) -> None:
-    check_values(_drawn(name, case), backends)
-
-
 def checked_ops() -> list[str]:
     """The ops that have checks of their own. A derived gradient op's are its forward op's."""
     # `builtin.parameter` is a part of a program, and has no value on its own.
     names = (name for name in registry.op_names() if not name.startswith("builtin."))
     return [name for name in names if rule(name, "samples") or not op_info(name).forward]
+
+
+def ops_of(module: str) -> list[str]:
+    """Import a module, given by name or as a file, and return the ops whose rules it states."""
+    name = Path(module).stem if module.endswith(".py") else module
+    sys.path.insert(0, str(Path(module).parent) if module.endswith(".py") else "")
+    try:
+        importlib.import_module(name)
+    except ImportError as error:
+        raise PiraguaError(f"cannot import {module}: {error}") from error
+    finally:
+        sys.path.pop(0)
+    homes = {op: getattr(registry.rules_of(op), "__module__", "") for op in checked_ops()}
+    return [op for op, home in homes.items() if f"{home}.".startswith(f"{name}.")]
 
 
 def samples_of(name: str) -> list[Call]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from inspect import Signature
 from typing import Any
 
 import numpy as np
@@ -11,18 +12,26 @@ import numpy as np
 from piragua.errors import InferError, PiraguaError
 from piragua.ir import DType, Value, flatten, map_slots
 from piragua.ir.types import BOOL
-from piragua.schema import REQUIRED, Attribute, OpInfo, op_info, rule
+from piragua.schema import REQUIRED, Attribute, OpInfo, describe, op_info, rule
 from piragua.schema.attributes import coerce, is_list_type
 from piragua.tracing import builder, evaluator, tensor
 
 
 class OpFunction:
-    """Inside a trace it records the op; outside one it takes and returns ndarrays."""
+    # Inside a trace it records the op; outside one it takes and returns ndarrays.
 
     def __init__(self, info: OpInfo) -> None:
         self.info = info
-        self.__name__ = info.name
+        self.__name__ = info.name + "_" * info.writes_inputs
         self._names = [port.name for port in info.tensors] + [attr.name for attr in info.attrs]
+
+    @property
+    def __doc__(self) -> str:  # type: ignore[override]
+        return describe.reference(self.info)
+
+    @property
+    def __signature__(self) -> Signature:
+        return describe.signature(self.info)
 
     def __call__(self, *args: Any, **keywords: Any) -> tensor.Tensor:
         """For an op with one visible result; `results` is the same call, typed for several."""

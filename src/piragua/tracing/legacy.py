@@ -8,33 +8,12 @@ from typing import Any, TypeAlias
 
 from piragua.errors import InferError
 from piragua.ir import DType, TensorType
-from piragua.ir.types import DTYPES
 from piragua.schema import REQUIRED, Attribute, Compat, op_info
+from piragua.schema.attributes import DTYPE_CODES as DTYPE_CODES
 from piragua.tracing.calls import OpFunction
 from piragua.tracing.tensor import Tensor
 
 Outputs: TypeAlias = Mapping[str, Tensor | Sequence[Tensor] | None]
-
-DTYPE_CODES: dict[int, DType] = {
-    code: DTYPES[name]
-    for name, code in {
-        "bool": 0,
-        "i16": 1,
-        "i32": 2,
-        "i64": 3,
-        "f16": 4,
-        "f32": 5,
-        "f64": 6,
-        "u8": 20,
-        "i8": 21,
-        "bf16": 22,
-        "c64": 23,
-        "c128": 24,
-        "u16": 36,
-        "u32": 37,
-        "u64": 38,
-    }.items()
-}
 
 
 def legacy_dtype(code: int) -> DType | None:
