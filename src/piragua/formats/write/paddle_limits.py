@@ -1,0 +1,53 @@
+"""Where Paddle's CPU kernels take less than Piragua's ops of the same name.
+
+A rule respells the op in place, or raises `Unsupported` to have it decomposed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from piragua.formats.write.translation import Unsupported
+from piragua.ir import Operation, flatten
+from piragua.tracing import Tensor
+
+
+def _never(op: Operation) -> None:
+    raise Unsupported("Paddle cannot run it on a CPU")
+
+
+def _only_if(accepts: Callable[[Operation], object]) -> Callable[[Operation], None]:
+    return lambda op: None if accepts(op) else _never(op)
+
+
+def _broadcast(op: Operation) -> None:
+    op.set_operands([Tensor(x).broadcast_to(op.result.shape).value for x in op.inputs])
+
+
+def _interpolation(op: Operation) -> None:
+    op.attrs["interp_method"] = op.name.removesuffix("_interp")
+
+
+def _unstack(op: Operation) -> None:
+    op.attrs["num"] = len(op.outputs)
+
+
+INTERPOLATIONS = [f"{k}_interp" for k in ("linear", "bilinear", "trilinear", "bicubic", "nearest")]
+LIMITS: dict[str, Callable[[Operation], None]] = {
+    **dict.fromkeys(["flash_attn", "memory_efficient_attention", "rms_norm"], _never),
+    **dict.fromkeys(["stateless_gaussian", "stateless_uniform"], _never),
+    **dict.fromkeys(["sync_batch_norm", "view_shape"], _never),
+    **dict.fromkeys(INTERPOLATIONS, _interpolation),
+    "affine_channel": _only_if(lambda op: op.attrs["data_layout"] in ("NCHW", "NHWC")),
+    "assign_value": _only_if(
+        lambda op: not any(abs(n) > 2**53 for n in op.attrs["values"] if isinstance(n, int))
+    ),
+    "concat": _only_if(lambda op: len({x.type.rank for x in flatten(op.operands[:1])}) == 1),
+    "crop": _only_if(lambda op: () not in op.attrs.values()),
+    "index_select": _only_if(lambda op: op.inputs[1].type.rank == 1),
+    "layer_norm": _only_if(lambda op: op.attrs["epsilon"] <= 1e-3),
+    "nonzero": _only_if(lambda op: op.inputs[0].type.rank),
+    "split": _only_if(lambda op: all(x.type.size != 0 for x in op.outputs)),
+    "unstack": _unstack,
+    "where": _broadcast,
+}
