@@ -41,7 +41,7 @@
   forward: gather_grad (Tensor x, Tensor index, Tensor grad_out, Scalar(int) axis) -> Tensor(grad_x)
   args: (Tensor index, Tensor grad_x_grad, Scalar(int) axis)
   output: Tensor(grad_out_grad)
-  support_tensor: axis
+  invoke: gather(grad_x_grad, index, axis)
 
 - op: gather_nd
   args: (Tensor x, Tensor index)
@@ -57,6 +57,7 @@
   forward: gather_nd_grad (Tensor x, Tensor index, Tensor grad_out) -> Tensor(grad_x)
   args: (Tensor grad_out, Tensor index, Tensor grad_x_grad)
   output: Tensor(grad_out_grad)
+  invoke: gather_nd(grad_x_grad, index)
 
 - op: index_select
   args: (Tensor x, Tensor index, int axis = 0)
@@ -72,6 +73,7 @@
   forward: index_select_grad (Tensor x, Tensor index, Tensor grad_out, int axis) -> Tensor(grad_x)
   args: (Tensor index, Tensor grad_x_grad, int axis)
   output: Tensor(grad_out_grad)
+  invoke: index_select(grad_x_grad, index, axis)
 
 - op: index_sample
   args: (Tensor x, Tensor index)
@@ -102,6 +104,7 @@
     -> Tensor(grad_arr)
   args: (Tensor indices, Tensor grad_arr_grad, int axis)
   output: Tensor(grad_out_grad)
+  invoke: take_along_axis(grad_arr_grad, indices, axis)
 
 - op: masked_select
   args: (Tensor x, Tensor mask)
@@ -117,6 +120,7 @@
   forward: masked_select_grad (Tensor x, Tensor mask, Tensor grad_out) -> Tensor(grad_x)
   args: (Tensor mask, Tensor grad_x_grad)
   output: Tensor(grad_out_grad)
+  invoke: masked_select(grad_x_grad, mask)
 
 - op: nonzero
   args: (Tensor condition)

@@ -19,7 +19,7 @@
   forward: concat_grad (Tensor[] x, Tensor grad_out, Scalar(int) axis) -> Tensor[](grad_x)
   args: (Tensor[] grad_x_grad, Scalar(int) axis = 0)
   output: Tensor(grad_out_grad)
-  support_tensor: axis
+  invoke: concat(grad_x_grad, axis)
 
 - op: stack
   args: (Tensor[] x, int axis = 0)
@@ -35,6 +35,7 @@
   forward: stack_grad (Tensor[] x, Tensor grad_out, int axis) -> Tensor[](grad_x)
   args: (Tensor[] grad_x_grad, int axis = 0)
   output: Tensor(grad_out_grad)
+  invoke: stack(grad_x_grad, axis)
 
 - op: split
   args: (Tensor x, IntArray sections, Scalar(int) axis)
@@ -52,6 +53,7 @@
   forward: split (Tensor x, IntArray sections, Scalar(int) axis) -> Tensor[](out)
   args: (Tensor[] out_grad, Scalar(int) axis)
   output: Tensor(x_grad)
+  invoke: concat(out_grad, axis)
   support_tensor: axis
 
 - op: split_with_num
@@ -68,7 +70,7 @@
   forward: split_with_num (Tensor x, int num, Scalar(int) axis) -> Tensor[](out)
   args: (Tensor[] out_grad, Scalar(int) axis)
   output: Tensor(x_grad)
-  support_tensor: axis
+  invoke: concat(out_grad, axis)
 
 - op: unbind
   args: (Tensor input, int axis = 0)
@@ -79,6 +81,7 @@
   forward: unbind (Tensor input, int axis) -> Tensor[](out)
   args: (Tensor[] out_grad, int axis)
   output: Tensor(input_grad)
+  invoke: stack(out_grad, axis)
 
 - op: unstack
   args: (Tensor x, int axis = 0, int num = 0)
@@ -89,3 +92,4 @@
   forward: unstack (Tensor x, int axis, int num) -> Tensor[](out)
   args: (Tensor[] out_grad, int axis)
   output: Tensor(x_grad)
+  invoke: stack(out_grad, axis)

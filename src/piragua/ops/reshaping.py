@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,22 +14,26 @@ from piragua.ir.dims import equal, maximum, product, symbols_in
 from piragua.schema import rules, translates
 from piragua.tracing import LegacyOp, Outputs, Tensor, assume, from_dims, ops
 from piragua.tracing.samples import case, f32, i64
-from piragua.tracing.shapes import normalize_axis
+from piragua.tracing.shapes import normalize_axis, static
 
 
-def is_read_from_data(size: Dim) -> bool:
-    """Unlike a size of another tensor, it may turn out to be a code such as -1."""
-    return any(name.low < 0 for name in symbols_in(size))
+def decoded(shape: Shape, decode: Callable[[Tensor], Tensor]) -> Shape:
+    """A size that is read from data may turn out to be a code, such as -1.
+
+    `decode` resolves those in a tensor rather than in dims, so that each stays one symbol.
+    """
+    is_read = [any(name.low < 0 for name in symbols_in(size)) for size in shape]
+    if not any(is_read):
+        return shape
+    choices = zip(is_read, decode(from_dims(shape)).to_dims(), shape, strict=True)
+    return tuple(new if read else old for read, new, old in choices)
 
 
-def _decoded_at_run_time(x: Tensor, shape: Shape) -> Shape:
-    """Resolves 0 and -1 in tensors rather than in dims, so that each size stays one symbol."""
-    sizes = from_dims(shape)
-    own = from_dims((*x.shape, *[0] * len(shape))[: len(shape)])
-    sizes = ops.where(sizes == 0, own * (ops.numel(x) > 0).astype(own.dtype), sizes)
-    sizes = ops.where(sizes == -1, x.size // ops.maximum(-sizes.prod(), 1), sizes)
-    pairs = zip(shape, sizes.to_dims(), strict=True)
-    return tuple(new if is_read_from_data(old) else old for old, new in pairs)
+def _resolved(x: Tensor, sizes: Tensor) -> Tensor:
+    count = static(sizes.size, "the rank")
+    own = from_dims((*x.shape, *[0] * count)[:count])
+    sizes = ops.where((sizes == 0) & (ops.numel(x) > 0), own, sizes)
+    return ops.where(sizes == -1, x.size // ops.maximum(-sizes.prod(), 1), sizes)
 
 
 @rules("reshape")
@@ -51,8 +57,7 @@ class Reshape:
         return x.reshape([rest // -product(filter(None, shape)) if n < 0 else n for n in sizes])
 
     def decompose(x: Tensor, *, shape: Shape) -> Tensor:
-        if any(map(is_read_from_data, shape)):
-            shape = _decoded_at_run_time(x, shape)
+        shape = decoded(shape, partial(_resolved, x))
         if x.size == 0 and -1 not in shape:
             return x.reshape(shape)
         if 0 in shape[x.rank :]:
@@ -115,6 +120,14 @@ def flatten_to_matrix(op: LegacyOp) -> Outputs:
     if axis in (0, x.rank):
         return {"Out": ops.reshape(x, [-1, 1] if axis else [1, -1])}
     return {"Out": ops.flatten(ops.flatten(x, axis, -1), 0, -2)}
+
+
+@rules("reshape_grad", "flatten_grad")
+class ReshapeGrad:
+    """The gradient of the result, in the shape of x."""
+
+    def decompose(x: Tensor, out_grad: Tensor) -> Tensor:
+        return out_grad.reshape(x.shape)
 
 
 @rules("squeeze")

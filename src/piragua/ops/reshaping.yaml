@@ -76,7 +76,7 @@
   forward: squeeze_grad (Tensor x, Tensor grad_out, IntArray axis) -> Tensor(grad_x)
   args: (Tensor grad_x_grad, IntArray axis)
   output: Tensor(grad_out_grad)
-  support_tensor: axis
+  invoke: squeeze(grad_x_grad, axis)
 
 - legacy_op: squeeze
   args: (Tensor X, int[] axes = {})
@@ -104,7 +104,7 @@
   forward: unsqueeze_grad (Tensor x, Tensor grad_out, IntArray axis) -> Tensor(grad_x)
   args: (Tensor grad_x_grad, IntArray axis)
   output: Tensor(grad_out_grad)
-  support_tensor: axis
+  invoke: unsqueeze(grad_x_grad, axis)
 
 - legacy_op: unsqueeze
   args: (Tensor X, Tensor AxesTensor, Tensor[] AxesTensorList, int[] axes = {})
@@ -125,3 +125,4 @@
   forward: view_shape_grad (Tensor input, Tensor grad_out, int64_t[] dims) -> Tensor(grad_input)
   args: (Tensor grad_input_grad, int64_t[] dims)
   output: Tensor(grad_out_grad)
+  invoke: view_shape(grad_input_grad, dims)

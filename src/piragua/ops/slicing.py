@@ -214,6 +214,9 @@ class Crop:
         ]
         return prim.slice(x, offsets, sizes, (1,) * x.rank)
 
+    def recover(out_grad: Tensor, **_: Any) -> dict[str, Any]:
+        return {"shape": out_grad.shape}
+
 
 @translates("crop")
 def legacy_crop(op: LegacyOp) -> Outputs:

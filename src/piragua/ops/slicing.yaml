@@ -26,7 +26,7 @@
   args: (Tensor grad_input_grad, int64_t[] axes, IntArray starts, IntArray ends,
     int64_t[] infer_flags, int64_t[] decrease_axis)
   output: Tensor(grad_out_grad)
-  support_tensor: starts, ends
+  invoke: slice(grad_input_grad, axes, starts, ends, infer_flags, decrease_axis)
 
 - op: strided_slice
   args: (Tensor x, int[] axes, IntArray starts, IntArray ends, IntArray strides)
@@ -66,7 +66,8 @@
 - backward_op: set_value_grad
   forward: set_value (Tensor x, IntArray starts, IntArray ends, IntArray steps, int64_t[] axes,
     int64_t[] decrease_axes, int64_t[] none_axes, int64_t[] shape, Scalar[] values) -> Tensor(out)
-  args: (Tensor out_grad)
+  args: (Tensor out_grad, IntArray starts, IntArray ends, IntArray steps, int64_t[] axes,
+    int64_t[] decrease_axes, int64_t[] none_axes, int64_t[] shape, Scalar[] values)
   output: Tensor(x_grad)
 
 - op: set_value_with_tensor
