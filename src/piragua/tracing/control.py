@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from piragua.errors import InferError
-from piragua.ir import Block, Operation, Region, TensorType, Value
+from piragua.ir import Block, Operation, Region, TensorType, Value, flatten
 from piragua.ir.dims import equal, fresh_size
 from piragua.ir.types import BOOL, is_inexact
 from piragua.tracing.builder import current, require
@@ -156,5 +156,4 @@ def _insert(
 ) -> list[Tensor]:
     values: list[Value] = [x.value for x in operands]
     op = Operation(name, values, types, attrs, regions, builder.origin)
-    builder.insert(op)
-    return list(map(Tensor, op.outputs))
+    return list(map(Tensor, flatten(builder.insert(op))))
