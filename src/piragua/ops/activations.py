@@ -38,6 +38,12 @@ class Sigmoid(Unary):
         return prim.sech_squared(x * 0.5) * 0.25
 
 
+@rules("sigmoid_grad")
+class SigmoidGrad:
+    def decompose(out: Tensor, out_grad: Tensor) -> Tensor:
+        return out_grad * out * (1 - out)
+
+
 @rules("logsigmoid")
 class Logsigmoid(Unary):
     """log(sigmoid(x)), without overflow."""
@@ -214,6 +220,12 @@ class Selu(ExponentialUnit):
 
     def decompose(x: Tensor, *, scale: float, alpha: float) -> Tensor:
         return ops.elu(x, alpha) * scale
+
+
+@rules("selu_grad")
+class SeluGrad:
+    def decompose(out: Tensor, out_grad: Tensor, *, scale: float, alpha: float) -> Tensor:
+        return out_grad * ops.where(out > 0, scale, out + scale * alpha)
 
 
 @rules("tanh_shrink")

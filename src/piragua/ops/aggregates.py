@@ -53,6 +53,10 @@ class Reduction:
     ) -> Tensor:
         return cls.reduce(x, reduced_axes(x, axis, reduce_all), keepdim)
 
+    @staticmethod
+    def recover(reduce_all: bool = False, **_: Any) -> dict[str, Any]:
+        return {"axis": ()} if reduce_all else {}
+
 
 @rules("sum")
 class Sum:
@@ -71,6 +75,9 @@ class Sum:
             dtype = INT64 if x.dtype in (BOOL, INT32) else x.dtype
         reduce = Tensor.max if dtype == BOOL else Tensor.sum
         return reduce(x.astype(dtype), reduced_axes(x, axis), keepdim)
+
+    def recover(out_grad: Tensor, **attrs: Any) -> dict[str, Any]:
+        return Reduction.recover(**attrs) | {"dtype": out_grad.dtype}
 
 
 @rules("nansum")

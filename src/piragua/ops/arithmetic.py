@@ -17,6 +17,7 @@ from piragua.ops.elementwise import (
     aligned,
     on_each_dim,
     promoted,
+    real_dtype,
     translate_aligned,
     unbroadcast,
 )
@@ -167,7 +168,7 @@ class Abs(Elementwise):
 
     @classmethod
     def result_dtype(cls, dtype: DType) -> DType:
-        return np.empty(0, dtype).real.dtype
+        return real_dtype(dtype)
 
     def vjp(grad: Tensor, out: Tensor, x: Tensor) -> Any:
         if x.dtype.kind == "c":
@@ -193,6 +194,9 @@ class Cast:
 
     def vjp(grad: Tensor, out: Tensor, x: Tensor, *, dtype: DType) -> Tensor:
         return grad.astype(x.dtype)
+
+    def recover(out_grad: Tensor, **_: Any) -> dict[str, Any]:
+        return {"dtype": out_grad.dtype}
 
 
 @rules("where")

@@ -36,6 +36,14 @@ class Expm1(Unary):
         return ops.exp(x)  # out + 1 would cancel.
 
 
+@rules("expm1_grad")
+class Expm1Grad:
+    """Paddle gives this op no x, so it is less accurate than `pg.grad`."""
+
+    def decompose(out: Tensor, out_grad: Tensor) -> Tensor:
+        return out_grad * (out + 1)
+
+
 @rules("log")
 class Log(OfPositive):
     reference, scalar = np.log, kernel.log
@@ -93,6 +101,12 @@ class Tanh(Unary):
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
         return prim.sech_squared(x)
+
+
+@rules("tanh_grad")
+class TanhGrad:
+    def decompose(out: Tensor, out_grad: Tensor) -> Tensor:
+        return out_grad * (1 - out * out)
 
 
 @rules("prim.sech_squared")

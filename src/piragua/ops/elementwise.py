@@ -101,7 +101,11 @@ def promoted(x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     return x.astype(dtype), y.astype(dtype)
 
 
-def conjugate(x: Any) -> Any:
+def real_dtype(dtype: DType) -> DType:
+    return np.finfo(dtype).dtype if dtype.kind == "c" else dtype
+
+
+def conjugate(x: Tensor) -> Tensor:
     """Complex gradients follow Paddle: they are with respect to the conjugate."""
     return ops.conj(x) if isinstance(x, Tensor) and x.dtype.kind == "c" else x
 

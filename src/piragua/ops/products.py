@@ -13,7 +13,7 @@ from piragua.ir import Array
 from piragua.ir.dims import equal, product
 from piragua.ops.elementwise import promoted
 from piragua.schema import rules, translates
-from piragua.tracing import LegacyOp, Outputs, Tensor, iota, ops, prim, require, stack
+from piragua.tracing import LegacyOp, Outputs, Tensor, full, iota, ops, prim, require, stack
 from piragua.tracing.samples import case, f32, f64, i64
 from piragua.tracing.shapes import (
     broadcast_shapes,
@@ -259,6 +259,9 @@ class Bilinear:
         _require_ranks(x=(x, 2), y=(y, 2), weight=(weight, 3))
         out = (ops.matmul_with_flatten(x, weight.moveaxis(1, 0)) * y.unsqueeze(1)).sum(-1)
         return out if bias is None else out + bias
+
+    def recover(weight: Tensor, **_: Any) -> dict[str, Tensor]:
+        return {"bias": full((1, weight.shape[0]), 0, weight.dtype)}
 
 
 @rules("multi_dot")

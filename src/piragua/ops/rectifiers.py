@@ -59,6 +59,9 @@ class Relu6(Rectifier):
     def decompose(x: Tensor) -> Tensor:
         return ops.hardtanh(x, 0, 6)
 
+    def recover(out: Tensor, **_: Any) -> dict[str, Tensor]:
+        return {"x": out}
+
 
 @translates("relu6")
 def translate_relu6(op: LegacyOp) -> Outputs:
@@ -77,6 +80,9 @@ class Hardsigmoid:
 
     def decompose(x: Tensor, *, slope: float, offset: float) -> Tensor:
         return ops.hardtanh(x * slope + offset, 0, 1)
+
+    def vjp(grad: Tensor, out: Tensor, x: Tensor, *, slope: float, offset: float) -> Tensor:
+        return Hardtanh.vjp(grad * slope, out, x, t_min=0, t_max=1)
 
 
 @rules("hardswish")

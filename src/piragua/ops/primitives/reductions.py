@@ -16,6 +16,7 @@ from piragua.ir import Array, DType, Shape, TensorType
 from piragua.ir.dims import product
 from piragua.ir.types import BOOL, is_inexact
 from piragua.kernel import Buffer, Scalar
+from piragua.ops.elementwise import conjugate
 from piragua.ops.primitives.movement import flip
 from piragua.schema import rules
 from piragua.tracing import Tensor, full, prim, scan
@@ -76,7 +77,7 @@ class Reduce:
         if kind == "sum":
             return grad.broadcast_to(x.shape)
         if kind == "prod":
-            return grad * _product_of_others(x, axes)
+            return grad * conjugate(_product_of_others(x, axes))
         chosen = (x == out).astype(x.dtype)  # Ties share the gradient.
         return grad / chosen.sum(axes, keepdims=True) * chosen
 

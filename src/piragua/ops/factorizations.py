@@ -1,0 +1,161 @@
+"""Eigenvalues, QR and singular values. LAPACK runs them as host calls."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from piragua.errors import InferError
+from piragua.ir import Array, TensorType
+from piragua.ir.dims import minimum
+from piragua.ops.elementwise import real_dtype
+from piragua.ops.linalg import (
+    SKEWED,
+    WELL_POSED,
+    Inverse,
+    above_diagonal,
+    adjoint,
+    lapack,
+    matrix_sizes,
+    triangle,
+)
+from piragua.schema import rules
+from piragua.tracing import Tensor, concat, ops, zeros_like
+from piragua.tracing.samples import case, f32, f64
+from piragua.tracing.shapes import same_size
+
+
+def _reciprocal_gaps(values: Tensor) -> Tensor:
+    """1 / (values[j] - values[i]), and zero where the two are equal."""
+    gaps = values.unsqueeze(-2) - values.unsqueeze(-1)
+    return ops.where(gaps == 0, 0, 1 / ops.where(gaps == 0, 1, gaps))
+
+
+def _as_diagonal(values: Tensor, like: Tensor) -> Tensor:
+    return ops.where(above_diagonal(like) == 0, values.unsqueeze(-2).astype(like.dtype), 0)
+
+
+def _require_real(x: Tensor) -> None:
+    if x.dtype.kind == "c":
+        raise InferError(f"only the factors of real matrices have gradients, got {x}")
+
+
+@rules("eigh")
+class Eigh:
+    """Ascending eigenvalues and their vectors, of the symmetric matrix with one triangle of x."""
+
+    samples = [case(WELL_POSED), case(SKEWED, UPLO="U")]
+
+    def infer(x: TensorType, *, UPLO: str) -> tuple[TensorType, TensorType]:
+        if UPLO not in ("L", "U"):
+            raise InferError(f"the triangle must be 'L' or 'U', got {UPLO!r}")
+        vectors = Inverse.infer(x)
+        return TensorType(real_dtype(x.dtype), x.shape[:-1]), vectors
+
+    def reference(x: Array, *, UPLO: Any) -> Any:
+        return lapack(np.linalg.eigh, x, UPLO)
+
+    def vjp(grad: Any, out: Any, x: Tensor, *, UPLO: str) -> Tensor:
+        values, vectors = out
+        inner = _reciprocal_gaps(values) * (adjoint(vectors) @ grad[1]) + _as_diagonal(
+            grad[0], vectors
+        )
+        both = vectors @ inner @ adjoint(vectors)
+        return triangle(both + adjoint(both), UPLO == "U", 0.5)
+
+    def recover(out_v: Tensor, **_: Any) -> dict[str, Tensor]:
+        return {"x": out_v}  # Only its type counts.
+
+
+@rules("eigvalsh")
+class Eigvalsh:
+    """`eigh`, under the name that Paddle uses when only the values are wanted."""
+
+    samples = [case(WELL_POSED)]
+
+    def reference(x: Array, *, uplo: str, is_test: bool) -> Any:
+        return Eigh.reference(x, UPLO=uplo)
+
+    def decompose(x: Tensor, *, uplo: str, is_test: bool) -> Any:
+        return ops.eigh(x, uplo)
+
+
+@rules("qr")
+class Qr:
+    """x = q @ r. The mode is "reduced", "complete", or "r" for an empty q."""
+
+    samples = [case(f64[2, 4, 3]), case(f32[2, 3], mode="complete")]
+
+    def infer(x: TensorType, *, mode: str) -> tuple[TensorType, TensorType]:
+        if mode not in ("reduced", "complete", "r"):
+            raise InferError(f"there is no mode {mode!r}")
+        rows, columns = matrix_sizes(x)
+        depth = rows if mode == "complete" else minimum(rows, columns)
+        q = x.with_shape((0,) if mode == "r" else (*x.shape[:-1], depth))
+        return q, x.with_shape((*x.shape[:-2], depth, columns))
+
+    def reference(x: Array, *, mode: Any) -> Any:
+        out = np.linalg.qr(x, mode)
+        return (np.empty(0), out) if mode == "r" else out
+
+    def vjp(grad: Any, out: Any, x: Tensor, *, mode: str) -> Tensor:
+        _require_real(x)
+        (q_grad, r_grad), (q, r) = grad, out
+        if mode == "r":
+            q = ops.qr.results(x)[0]
+            q_grad = zeros_like(q)
+        depth = same_size(
+            q.shape[-1],
+            minimum(*x.shape[-2:]),
+            "for a gradient, the columns of q and the rank of x",
+        )
+        # The columns beyond the square are q.T @ x.
+        rest = x.shape[-1] - depth
+        rest_grad = r_grad.narrow(-1, depth, rest)
+        q_grad = q_grad + x.narrow(-1, depth, rest) @ adjoint(rest_grad)
+        r, r_grad = r.narrow(-1, 0, depth), r_grad.narrow(-1, 0, depth)
+        lower = triangle(r @ adjoint(r_grad) - adjoint(q_grad) @ q, False, 0.5)
+        square_grad = adjoint(ops.solve(r, adjoint(q_grad + q @ (lower + adjoint(lower)))))
+        return concat([square_grad, q @ rest_grad], -1)
+
+
+@rules("svd")
+class Svd:
+    """x = u @ diag(s) @ vh, with s descending."""
+
+    samples = [case(f64[2, 4, 3]), case(f64[2, 3]), case(SKEWED, full_matrices=True)]
+
+    def infer(x: TensorType, *, full_matrices: bool) -> tuple[TensorType, ...]:
+        batch, (rows, columns) = x.shape[:-2], matrix_sizes(x)
+        depth = minimum(rows, columns)
+        u = x.with_shape((*batch, rows, rows if full_matrices else depth))
+        vh = x.with_shape((*batch, columns if full_matrices else depth, columns))
+        return u, TensorType(real_dtype(x.dtype), (*batch, depth)), vh
+
+    def reference(x: Array, *, full_matrices: bool) -> Any:
+        return lapack(np.linalg.svd, x, full_matrices)
+
+    def vjp(grad: Any, out: Any, x: Tensor, *, full_matrices: bool) -> Tensor:
+        """The vectors that `full_matrices` adds are arbitrary, and pass on no gradient."""
+        _require_real(x)
+        s = out[1]
+        u, u_grad = (t.narrow(-1, 0, s.shape[-1]) for t in (out[0], grad[0]))
+        v, v_grad = (adjoint(t).narrow(-1, 0, s.shape[-1]) for t in (out[2], grad[2]))
+        gaps, row = _reciprocal_gaps(s * s), s.unsqueeze(-2)
+        left, right = adjoint(u) @ u_grad, adjoint(v) @ v_grad
+        inner = gaps * ((left - adjoint(left)) * row + adjoint(row) * (right - adjoint(right)))
+        divisor = ops.where(row == 0, 1, row)
+        u_part = u @ (inner + _as_diagonal(grad[1], inner)) + (u_grad - u @ left) / divisor
+        return u_part @ adjoint(v) + u @ adjoint((v_grad - v @ right) / divisor)
+
+
+@rules("svdvals")
+class Svdvals:
+    """The singular values, descending."""
+
+    samples = [case(f64[2, 4, 3])]
+    reference = np.linalg.svdvals
+
+    def decompose(x: Tensor) -> Any:
+        return ops.svd.results(x)[1]
