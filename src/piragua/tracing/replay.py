@@ -95,6 +95,8 @@ def _uses(op: Operation) -> list[Value]:
 
 
 def _paired_dims(old: TensorType, new: TensorType) -> list[tuple[Any, Any]]:
+    if old.rank != new.rank:  # A `squeeze` has met sizes other than those that it assumed.
+        return []
     pairs = [*zip(old.shape, new.shape, strict=True), *zip(old.lod, new.lod, strict=False)]
     if old.content is not None and old.constant is None and new.content is not None:
         pairs += zip(old.content.flat, new.content.ravel().tolist(), strict=True)
