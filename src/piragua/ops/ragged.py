@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from piragua.ir import Dim, TensorType
-from piragua.ir.dims import equal, maximum
+import numpy as np
+
+from piragua.errors import InferError
+from piragua.ir import Array, Dim
+from piragua.ir.dims import maximum
+from piragua.ir.lod import lengths_of
 from piragua.ir.types import INT64
+from piragua.ops.primitives.reductions import MONOIDS
 from piragua.tracing import Tensor, full, iota, ops, prim, require, stack
+
+_BAD_COUNTS = "must be counts that add up to the number of rows"
 
 
 @dataclass(frozen=True)
@@ -35,11 +43,14 @@ class Sequences:
         return Sequences(lengths, maximum(rows, 0))
 
     @staticmethod
-    def cutting(rows: Dim, lengths: Tensor, what: str) -> Sequences:
-        """Checks that lengths which come from data fit the rows."""
-        counted = Sequences.counted(lengths)
-        require(equal(counted.rows, rows), f"{what} must cover all {rows} rows exactly")
-        return Sequences(counted.lengths, rows)
+    def given(x: Tensor, lengths: Tensor | None, name: str) -> Sequences:
+        """Those that an optional input of counts describes, or else the LoD of x."""
+        if lengths is None:
+            return Sequences.of(x)
+        lengths = lengths.astype(INT64).reshape((lengths.size,))
+        fits = (lengths >= 0).min() & (lengths.sum() == x.shape[0])
+        require_all(fits, f"{name} {_BAD_COUNTS}")
+        return Sequences(lengths, x.shape[0])
 
     @property
     def count(self) -> Dim:
@@ -78,8 +89,22 @@ class Sequences:
     def packed(self, padded: Tensor) -> Tensor:
         return prim.gather(padded, [self.owners, self.steps], 0)
 
-    def reversed(self, x: Tensor) -> Tensor:
-        return x.take(self.starts.take(self.owners) + self.steps_left)
+    def read(self, x: Tensor, starts: Tensor) -> Tensor:
+        """Packed rows of x: each sequence reads consecutive ones from its own start."""
+        return x.take(starts.take(self.owners) + self.steps)
+
+    def tagged(self, x: Tensor) -> Tensor:
+        """x with these sequences as its LoD."""
+        return prim.with_lengths(x, [self.lengths])
+
+    def selected(self, mask: Tensor) -> tuple[Sequences, Tensor]:
+        """The sequences with only the rows where the mask holds, and the numbers of those rows."""
+        rows = rows_where(mask)
+        return Sequences(self.sums(mask.astype(INT64)), rows.shape[0]), rows
+
+    def maxima(self, x: Tensor) -> Tensor:
+        """That of an empty sequence is the lowest number."""
+        return self.padded(x, MONOIDS["max"].identity(x.dtype)).max(1)
 
     def sums(self, x: Tensor) -> Tensor:
         zeros = full((self.count, *x.shape[1:]), 0, x.dtype)
@@ -90,7 +115,34 @@ def longest(lengths: Tensor) -> Dim:
     return maximum(ops.maximum(lengths.max(), 0).to_dims()[0], 0)
 
 
-def leading(x: Tensor, like: Tensor | TensorType) -> Tensor:
+def rows_where(mask: Tensor) -> Tensor:
+    """The positions at which a vector is true."""
+    ones, size = mask.astype(INT64), mask.shape[0]
+    places = ops.where(mask, prim.cumsum(ones, 0) - 1, size)
+    rows = prim.scatter(full((size + 1,), 0, INT64), prim.iota(size), [places], 0)
+    return rows.narrow(0, 0, maximum(ones.sum().to_dims()[0], 0))
+
+
+def require_all(condition: Tensor, message: str) -> None:
+    """A demand on data, which is checked when the data is there."""
+    require(condition.min().astype(INT64).to_dims()[0] > 0, message)
+
+
+def given_lengths(x: Array, lengths: Array | None, name: str) -> Array:
+    """For references: the lengths of `Sequences.given`."""
+    if lengths is None:
+        return lengths_of(x)[-1]
+    if lengths.sum() != len(x) or (lengths < 0).any():
+        raise InferError(f"{name} {_BAD_COUNTS}")
+    return np.ravel(lengths)
+
+
+def joined(parts: Sequence[Array], like: Array) -> Array:
+    """For references: `np.concatenate`, also of no parts."""
+    return np.concatenate([np.asarray(like)[:0], *parts])
+
+
+def leading(x: Tensor, like: Tensor) -> Tensor:
     """x, shaped to broadcast against the first axes of `like` and not its last."""
     return x.reshape((*x.shape, *(1,) * (like.rank - x.rank)))
 

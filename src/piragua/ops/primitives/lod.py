@@ -42,7 +42,7 @@ class WithLengths:
     samples = [case(f32[6, 2], [i64[3].between(2, 3)])]
 
     def infer(x: TensorType, lengths: tuple[TensorType, ...]) -> TensorType:
-        if x.rank == 0 or any((level.dtype, level.rank) != (INT64, 1) for level in lengths):
+        if x.rank == 0 or {(level.dtype, level.rank) for level in lengths} != {(INT64, 1)}:
             raise InferError(f"{x} cannot be cut into sequences by {list(lengths)}")
         return TensorType(x.dtype, x.shape, tuple(fresh_size() for _ in lengths))
 
