@@ -50,3 +50,24 @@ def paddle2():
 @pytest.fixture(scope="session")
 def paddle3():
     return _paddle_runner("PIRAGUA_PADDLE3")
+
+
+@pytest.fixture
+def scratch_registry(monkeypatch):
+    """The ops that a test defines are gone after it."""
+    from piragua import tracing
+    from piragua.api import definitions
+    from piragua.ops import bindings
+    from piragua.schema import registry
+
+    registry.op_names()
+    tables = ["_declared", "_compats", "_onednn", "_rules", "_infos", "_by_legacy_name"]
+    others = [
+        (definitions, "_defined"),
+        (bindings, "_functions"),
+        (tracing.recorder, "_remembered"),
+    ]
+    for module, name in [(registry, table) for table in tables] + others:
+        monkeypatch.setattr(module, name, dict(getattr(module, name)))
+    yield
+    tracing.ops.forget()

@@ -99,7 +99,7 @@ def _stand_in(name: str, given: Mapping[str, Any], links: Links) -> Any:
     def stem(name: str) -> str:
         return re.sub(r"^(fwd_|grad_)+|(_grad)+$", "", name)
 
-    related = [other for other in given if stem(other) == stem(name)]
+    related = [other for like in (stem(name), "out") for other in given if stem(other) == like]
     names = (*related, *links.output_grads, *links.outputs, *links.inputs)
     return next(given[other] for other in names if given.get(other) is not None)
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from piragua.autodiff.control import CONTROL_FLOW
 from piragua.autodiff.stops import stop_gradient
-from piragua.errors import DefinitionError, InferError
+from piragua.errors import DefinitionError
 from piragua.ir import Operation, Value, flatten, map_slots
 from piragua.ir.types import is_float
 from piragua.ops.bindings import has_own_body
@@ -85,8 +85,6 @@ def is_trainable(value: Value) -> bool:
 
 def _conformed(gradient: Tensor, value: Value) -> Tensor:
     """Sizes that depend on data have other names each time that they are computed."""
-    if value.dtype.kind == "c":
-        raise InferError(f"complex tensors have no gradients, got {value.type}")
     same_shape(gradient.shape, value.shape, "the shapes of a gradient and its value")
     return gradient.astype(value.dtype).reshape(value.shape)
 

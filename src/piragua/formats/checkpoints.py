@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import pickle
-from collections import OrderedDict
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
@@ -13,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from piragua.errors import FormatError, PiraguaError
+from piragua.formats.layouts import read_state
 from piragua.ir import Array
-from piragua.ir.types import BFLOAT16, DTYPE_NAMES
 
 _OUTLINE = "piragua.outline"
 
@@ -85,72 +83,7 @@ def _filled(outline: Any, arrays: Mapping[str, Array]) -> Any:
     return outline["value"]
 
 
-class _PickledDType:
-    """NumPy's own `__setstate__` trusts the file, so it is never reached."""
-
-    def __init__(self, code: str, *flags: Any) -> None:
-        self.dtype = np.dtype(str(code))
-        if self.dtype not in DTYPE_NAMES:
-            raise pickle.UnpicklingError(f"it holds an array of {self.dtype}")
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.dtype = self.dtype.newbyteorder(state[1])
-
-
-class _PickledArray:
-    def __init__(self, *_: Any) -> None:
-        self.array: Array = np.empty(0)
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        _, shape, dtype, is_fortran, data = state
-        self.array = _from_buffer(data, dtype, shape, "F" if is_fortran else "C")
-
-
-def _from_buffer(data: Any, dtype: _PickledDType, shape: Any = (), order: Any = "C") -> Array:
-    data = data.encode("latin1") if isinstance(data, str) else data
-    array = np.frombuffer(data, dtype.dtype).reshape(shape, order=order)
-    array = array.astype(array.dtype.newbyteorder("="), order="C")
-    return array.view(BFLOAT16) if array.dtype == np.uint16 else array  # Paddle's spelling of it.
-
-
-class _Unpickler(pickle.Unpickler):
-    """Builds containers and plain arrays, and calls nothing that the file names."""
-
-    allowed: dict[tuple[str, str], Any] = {
-        ("collections", "OrderedDict"): OrderedDict,
-        ("builtins", "tuple"): tuple,
-        ("__builtin__", "tuple"): tuple,
-        ("_codecs", "encode"): lambda text, encoding: text.encode("latin1"),
-        ("numpy", "dtype"): _PickledDType,
-        ("numpy", "ndarray"): None,
-        ("numpy.core.multiarray", "_reconstruct"): _PickledArray,
-        ("numpy.core.multiarray", "scalar"): lambda dtype, data: _from_buffer(data, dtype),
-        ("numpy.core.numeric", "_frombuffer"): _from_buffer,
-    }
-
-    def find_class(self, module: str, name: str) -> Any:
-        key = module.replace("numpy._core", "numpy.core"), name
-        if key not in self.allowed:
-            raise pickle.UnpicklingError(f"it asks for {module}.{name}, which is not allowed")
-        maker = self.allowed[key]
-        return lambda *args: maker(*args)  # A fresh function: a file could set a class's state.
-
-
-def _read_pickled(path: Path) -> dict[str, Any]:
-    def plain(item: Any) -> Any:
-        match item:
-            case _PickledArray(array=array) | (str(), _PickledArray(array=array)):
-                return array
-            case dict():
-                return {k: plain(v) for k, v in item.items() if not str(k).endswith("@@")}
-        return item
-
-    try:
-        with path.open("rb") as file:
-            stored = _Unpickler(file, encoding="latin1").load()
-        arrays: dict[str, Any] = plain(stored)
-        # A state dict goes by layers' attributes, `fc.weight`; an export by `linear_0.w_0`.
-        exported = stored.get("StructuredToParameterName@@", {})
-        return {exported.get(name, name): array for name, array in arrays.items()}
-    except Exception as error:  # A damaged pickle can raise nearly anything.
-        raise FormatError(f"{path}: cannot read the parameters: {error}") from None
+def _read_pickled(path: Path) -> dict[Any, Any]:
+    """A state dict goes by layers' attributes, `fc.weight`; a program by `linear_0.w_0`."""
+    state, variable_names = read_state(path)
+    return {variable_names.get(key, key): item for key, item in state.items()}

@@ -22,6 +22,9 @@ _GRAD = "@GRAD"
 def translator(type: str) -> Translator | None:
     """None if the op is not supported."""
     own, info = registry.translation(type), registry.find_legacy(type)
+    if own is None and info is None and "." not in type:
+        # A user's op that has no legacy form is saved under its own names.
+        info = new if (new := registry.find(type)) and not new.compat else None
     if own is None and info is not None and not info.is_legacy:
         own = partial(_by_maps, info)
     forward = type.removesuffix("_grad")

@@ -60,7 +60,7 @@
     inputs: {x: Input, filter: Filter}
     outputs: {out: Output}
     int_array: {output_size: {data_type: int, support_tensor: true}}
-    extra: {attrs: [bool is_test = false, bool use_cudnn = true, bool use_mkldnn = false]}
+    extra: {inputs: [Bias], attrs: [bool is_test = false, bool use_cudnn = true, bool use_mkldnn = false]}
 - backward_op: conv2d_transpose_grad
   forward: conv2d_transpose (Tensor x, Tensor filter, int[] strides, int[] paddings, int[] output_padding, IntArray output_size, str padding_algorithm, int groups, int[] dilations, str data_format) -> Tensor(out)
   args: &conv2d_transpose_grad (Tensor x, Tensor filter, Tensor out_grad, int[] strides, int[] paddings, int[] output_padding, IntArray output_size, str padding_algorithm, int groups, int[] dilations, str data_format)

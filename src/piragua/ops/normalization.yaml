@@ -9,7 +9,7 @@
     outputs: {out: Y, mean_out: MeanOut, variance_out: VarianceOut, saved_mean: SavedMean, saved_variance: SavedVariance, reserve_space: ReserveSpace}
     attrs: {data_format: data_layout}
     defaults: {is_test: false, momentum: 0.9, epsilon: 0.00001, data_layout: "NCHW", use_global_stats: false, trainable_statistics: false}
-    extra: {attrs: [bool use_mkldnn = false]}
+    extra: {inputs: [MomentumTensor], attrs: [bool use_mkldnn = false]}
 - backward_op: batch_norm_grad
   forward: batch_norm (Tensor x, Tensor mean, Tensor variance, Tensor scale, Tensor bias, bool is_test, float momentum, float epsilon, str data_format, bool use_global_stats, bool trainable_statistics) -> Tensor(out), Tensor(mean_out), Tensor(variance_out), Tensor(saved_mean), Tensor(saved_variance), Tensor(reserve_space)
   args: (Tensor x, Tensor scale, Tensor bias, Tensor mean_out, Tensor variance_out, Tensor saved_mean, Tensor saved_variance, Tensor reserve_space, Tensor out_grad, float momentum, float epsilon, str data_format, bool is_test, bool use_global_stats, bool trainable_statistics)

@@ -6,6 +6,7 @@
   backward: rnn_grad
   compat:
     inputs: {x: Input, pre_state: PreState, weight_list: WeightList, sequence_length: SequenceLength}
+    lacks: dropout_state_in
     outputs: {out: Out, dropout_state_out: DropoutState, state: State, reserve: Reserve}
 - backward_op: rnn_grad
   forward: rnn (Tensor x, Tensor[] pre_state, Tensor[] weight_list, Tensor sequence_length, Tensor dropout_state_in, float dropout_prob, bool is_bidirec, int input_size, int hidden_size, int num_layers, str mode, int seed, bool is_test) -> Tensor(out), Tensor(dropout_state_out), Tensor[](state), Tensor(reserve)

@@ -71,10 +71,14 @@ def shared_compat(backward: OpInfo, forward: OpInfo) -> Compat | None:
     links, slots = links_of(backward), {**compat.inputs, **compat.outputs}
     ports = zip((*links.inputs, *links.outputs), (*forward.tensors, *forward.outputs), strict=False)
     names = {theirs: slots.get(own.name, own.name) for theirs, own in ports}
+    if forward.forward:  # From the second order on, what was a gradient has a name of its own.
+        names = {name: name if "grad" in slot.lower() else slot for name, slot in names.items()}
     names |= {f"{name}_grad": f"{slot}@GRAD" for name, slot in names.items()}
+    own_attrs = {compat.attrs.get(attr.name, attr.name) for attr in backward.attrs}
     return replace(
         compat,
         op=compat.backward.get(backward.name, f"{compat.op}_grad"),
+        extra=tuple(attr for attr in compat.extra if attr.name not in own_attrs),
         inputs={port.name: names.get(port.name, port.name) for port in backward.tensors},
         outputs={port.name: names.get(port.name, port.name) for port in backward.outputs},
     )

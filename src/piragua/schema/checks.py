@@ -29,10 +29,10 @@ def check_entries(entries: Sequence[OpInfo | Addition]) -> None:
 
     for entry in entries:
         if isinstance(entry, Addition):
-            problems = _addition_problems(entry, lookup(entry.name))
+            found = _addition_problems(entry, lookup(entry.name))
         else:
-            problems = _problems(entry, lookup(entry.forward[0] if entry.forward else ""))
-        for problem in problems:
+            found = problems(entry, lookup(entry.forward[0] if entry.forward else ""))
+        for problem in found:
             raise DefinitionError(f"{entry.where}: {entry.name}: {problem}")
     for info in new.values():
         backward = lookup(info.backward)
@@ -44,7 +44,7 @@ def check_entries(entries: Sequence[OpInfo | Addition]) -> None:
                 raise DefinitionError(f"{backward.where}: {backward.name}: {problem}")
 
 
-def _problems(info: OpInfo, forward: OpInfo | None) -> Iterator[str]:
+def problems(info: OpInfo, forward: OpInfo | None) -> Iterator[str]:
     inputs, outputs = [port.name for port in info.tensors], [port.name for port in info.outputs]
     arguments = inputs + [attr.name for attr in info.attrs]
     for names in (arguments, outputs):

@@ -23,6 +23,7 @@ _PYTHON_TYPES = {
     "DataType": "_DTypeLike",
 }
 _STUB_HEAD = '''\
+# mypy: disable-error-code="overload-overlap"
 """The operators. Generated from their definitions by `piragua.schema.describe.stub`."""
 
 import builtins

@@ -35,7 +35,7 @@ _INFER_META_KEYS = {"func", "param", "spmd_rule", "local_shape", "global_shape"}
 _KERNEL_KEYS = {"func", "param", "data_type", "backend", "layout", "force_backend"}
 _COMPAT_KEYS = {
     *("op", "backward", "inputs", "outputs", "attrs", "scalar", "int_array", "extra"),
-    *("defaults", "enums"),
+    *("defaults", "enums", "lacks"),
     *("drop_empty_grad", "manual_signature", "get_expected_kernel_type", "complex_promote"),
 }
 _SLOT_KEYS = {"tensor_name", "tensors_name", "support_tensor", "data_type"}
@@ -250,6 +250,7 @@ def _compat(entry: Mapping[str, Any], name: str) -> Compat:
         extra=_attributes(extra.get("attrs", [])),
         extra_inputs=tuple(_names(extra.get("inputs", []))),
         extra_outputs=tuple(_names(extra.get("outputs", []))),
+        lacks=tuple(_names(entry.get("lacks", []))),
         backward=dict(map(_renamed, _names(entry.get("backward", [])))),
         enums={**entry.get("enums", {})},
     )

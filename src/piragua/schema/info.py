@@ -69,6 +69,7 @@ class Compat:
     extra: tuple[Attribute, ...] = ()
     extra_inputs: tuple[str, ...] = ()
     extra_outputs: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()  # Arguments that only the PIR op has.
     backward: Mapping[str, str] = field(default_factory=dict)  # The gradient ops' legacy names.
     enums: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # By legacy name.
 

@@ -122,11 +122,12 @@ def proto_of(info: OpInfo) -> OpProto:
 
 def _generate(info: OpInfo) -> OpProto:
     compat = info.compat or Compat(info.name)
-    inputs = [*_slots(info.tensors, compat.inputs), *_overriding_slots(compat)]
+    tensors = [port for port in info.tensors if port.name not in compat.lacks]
+    inputs = [*_slots(tensors, compat.inputs), *_overriding_slots(compat)]
     outputs = list(_slots(info.outputs, compat.outputs))
     inputs += (Slot(name, dispensable=True, extra=True) for name in compat.extra_inputs)
     outputs += (Slot(name, False, True, True, True) for name in compat.extra_outputs)
-    own = [_attribute(attr, compat) for attr in info.attrs]
+    own = [_attribute(attr, compat) for attr in info.attrs if attr.name not in compat.lacks]
     extra = [replace(_attribute(attr, compat), extra=True) for attr in compat.extra]
     proto = OpProto(compat.op, tuple(inputs), tuple(outputs), (*own, *extra, *COMMON_ATTRIBUTES))
     names = Counter([slot.name for slot in inputs + outputs] + [attr.name for attr in proto.attrs])

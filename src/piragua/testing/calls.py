@@ -11,7 +11,7 @@ import numpy as np
 from piragua.api.program import Program
 from piragua.api.trace import Spec, trace
 from piragua.ir import Array, LoDTensor, flatten, map_slots
-from piragua.ir.types import is_float, is_inexact
+from piragua.ir.types import FLOAT64, is_inexact
 from piragua.passes.lower import lower
 from piragua.schema import OpInfo
 from piragua.tracing.calls import OpFunction
@@ -34,7 +34,7 @@ class Call:
         """The positions in `arrays` that have a gradient."""
         pairs = zip(self.inputs, self.info.grad_semantics, strict=False)
         flags = [has_gradient for slot, has_gradient in pairs for _ in flatten([slot])]
-        return [n for n, array in enumerate(self.arrays) if flags[n] and is_float(array.dtype)]
+        return [n for n, array in enumerate(self.arrays) if flags[n] and is_inexact(array.dtype)]
 
     def slots(self, members: Sequence[Any]) -> tuple[Any, ...]:
         """Other values, in the places of `arrays`."""
@@ -57,6 +57,12 @@ def like(original: Array, elements: Any) -> Array:
     """New elements, with the sequences of `original`."""
     lod = getattr(original, "lod", None)
     return LoDTensor(elements, lod) if lod else np.asarray(elements)
+
+
+def widened(x: Array) -> Array:
+    """A copy in float64 or complex128; integers stay as they are."""
+    wide = np.complex128 if x.dtype.kind == "c" else FLOAT64
+    return like(x, np.array(x, wide)) if is_inexact(x.dtype) else x
 
 
 def traced(function: Callable[..., Any], arrays: Sequence[Array], dynamic: bool = False) -> Program:

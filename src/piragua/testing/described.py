@@ -60,7 +60,7 @@ class Described:
         )
         if new is None and not translator(type):
             op_info(type)  # It raises the error that suggests a name.
-        self.info: OpInfo | None = new if is_pir else registry.find_legacy(type)
+        self.info: OpInfo | None = new if is_pir else registry.find_legacy(type) or new
         self.compat = (self.info and self.info.compat) or Compat(type)
         self.inputs = list(_named(inputs, self.compat.inputs))
         self.arrays = [named.array for named in self.inputs]

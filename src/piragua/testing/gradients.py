@@ -9,10 +9,11 @@ import numpy as np
 
 from piragua.api.model import compile
 from piragua.autodiff import grad
-from piragua.ir import Array
-from piragua.ir.types import FLOAT64, is_float
-from piragua.testing.calls import assert_same, like, traced
+from piragua.ir import Array, flatten
+from piragua.ir.types import FLOAT64, is_inexact
+from piragua.testing.calls import assert_same, like, traced, widened
 from piragua.tracing import Tensor, full, ops
+from piragua.tracing.samples import Random
 
 _STEP, _TOLERANCE = 1e-6, 1e-5
 # What rounding leaves of a difference quotient, per unit of the terms that were summed.
@@ -35,9 +36,10 @@ def check_gradients(
     order must then be the same on each of `backends`, with a `dynamic` batch size if asked.
     """
     rng = np.random.default_rng(1)
-    arrays = [like(x, x.astype(FLOAT64)) if is_float(x.dtype) else x for x in arrays]
+    arrays = list(map(widened, arrays))
     if differentiable is None:
-        differentiable = [n for n, x in enumerate(arrays) if x.dtype == FLOAT64]
+        differentiable = [n for n, x in enumerate(arrays) if is_inexact(x.dtype)]
+    function = _with_real_results(function)
     values = compile(traced(function, arrays), "reference")
     terms = _scrambled(function, values(*arrays), rng)
     below = compile(traced(terms, arrays), "reference")
@@ -46,20 +48,30 @@ def check_gradients(
         model = compile(traced(gradients, arrays), "reference")
         found = model(*arrays)
         for position, gradient in zip(differentiable, found, strict=True):
-            direction = np.asarray(rng.uniform(-1, 1, gradient.shape))
+            direction = _random_like(gradient, rng)
             numeric, noise = _difference(below, arrays, position, direction)
-            analytic, scale = np.sum(gradient * direction), np.abs(gradient).sum()
+            analytic, scale = np.vdot(gradient, direction).real, np.abs(gradient).sum()
             assert abs(analytic - numeric) <= _TOLERANCE * scale + noise, (
                 f"{name}: derivative {level} in argument {position} is {analytic:.9g} along a "
                 f"random direction, but finite differences give {numeric:.9g}"
             )
-        weights = [np.asarray(rng.uniform(-1, 1, gradient.shape)) for gradient in found]
+        weights = [_random_like(gradient, rng) for gradient in found]
         terms, below = _weighted(gradients, weights), _weighted(model, weights)
     for backend in backends:
         where = f"{name}, derivative {order}, {backend}{', dynamic sizes' * dynamic}"
         # Joined, so that a gradient which cancels to nothing is judged on the scale of the rest.
         actual = compile(traced(gradients, arrays, dynamic), backend)(*arrays)
         assert_same([_joined(actual)], [_joined(found)], where, slack=100)
+
+
+def _with_real_results(function: Callable[..., Any]) -> Callable[..., list[Any]]:
+    return lambda *args: [
+        ops.as_real(x) if x.dtype.kind == "c" else x for x in flatten([function(*args)])
+    ]
+
+
+def _random_like(x: Array, rng: np.random.Generator) -> Array:
+    return Random(x.dtype, x.shape, -1, 1).draw(rng)
 
 
 def _joined(arrays: Sequence[Array]) -> Array:
@@ -77,7 +89,6 @@ def _scrambled(
 
     def terms(*tensors: Tensor) -> list[Tensor]:
         outputs = function(*tensors)
-        outputs = [outputs] if isinstance(outputs, Tensor) else outputs
         cubics = [full((), 0, FLOAT64)]
         for n, (a, b, c) in weights.items():
             y = outputs[n] if finite[n].all() else ops.where(finite[n], outputs[n], 0)
@@ -93,7 +104,9 @@ def _gradients_of(terms: Callable[..., Any], positions: Sequence[int]) -> Callab
 
 
 def _weighted(function: Callable[..., Any], weights: Sequence[Array]) -> Any:
-    return lambda *args: [x * w for x, w in zip(function(*args), weights, strict=True)]
+    return _with_real_results(
+        lambda *args: [x * w for x, w in zip(function(*args), weights, strict=True)]
+    )
 
 
 def _difference(

@@ -13,8 +13,8 @@ from piragua.api.model import compile
 from piragua.autodiff import grad, stop_gradient
 from piragua.ir import Array
 from piragua.ir.lod import lod_of
-from piragua.ir.types import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, is_float, is_inexact
-from piragua.testing.calls import decomposed, like, traced
+from piragua.ir.types import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, is_inexact
+from piragua.testing.calls import decomposed, traced, widened
 from piragua.testing.described import Described, as_array
 from piragua.testing.gradients import check_gradients
 from piragua.tracing import Tensor
@@ -214,7 +214,7 @@ def _differences(
     delta: float,
 ) -> tuple[Array, Array]:
     """Central differences, element by element, and the rounding error of each."""
-    arrays = [like(x, np.array(x, FLOAT64)) if is_float(x.dtype) else x for x in arrays]
+    arrays = list(map(widened, arrays))
     model, x = compile(traced(function, arrays), "reference"), arrays[position]
     epsilon = max(map(_epsilon, model(*arrays)))
     delta = min(delta, 1e-5) if epsilon < 1e-15 else delta

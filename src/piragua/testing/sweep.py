@@ -17,10 +17,9 @@ from piragua.errors import PiraguaError
 from piragua.ir import Array, flatten, map_slots
 from piragua.ir.parser import parse
 from piragua.ir.printer import to_text
-from piragua.ir.types import FLOAT64, is_float
 from piragua.schema import OpInfo, op_info, registry, rule
 from piragua.schema.backward import links_of
-from piragua.testing.calls import Call, assert_same, decomposed, like, traced
+from piragua.testing.calls import Call, assert_same, decomposed, like, traced, widened
 from piragua.testing.gradients import check_gradients
 from piragua.tracing import Tensor
 from piragua.tracing.samples import Case
@@ -95,9 +94,9 @@ def _smooth(call: Call) -> Call:
 
     def moved(position: int, x: Array) -> Array:
         if position not in positions:
-            return like(x, x.astype(FLOAT64)) if is_float(x.dtype) else x
+            return widened(x)
         shrink, shift = rng.uniform(0.002, 0.004, x.shape), rng.uniform(0.0005, 0.001, x.shape)
-        return like(x, np.where(np.isfinite(x), x, 1).astype(FLOAT64) * (1 - shrink) + shift)
+        return like(x, np.where(np.isfinite(x), widened(x), 1) * (1 - shrink) + shift)
 
     return replace(call, inputs=call.slots([moved(*pair) for pair in enumerate(call.arrays)]))
 

@@ -9,6 +9,7 @@ import numpy as np
 from piragua.errors import InferError
 from piragua.ir import Array, Shape, TensorType
 from piragua.ir.dims import ceil_div, floor_div, maximum, minimum, product, total
+from piragua.ops.elementwise import conjugate
 from piragua.ops.primitives.movement import flip, pad_axis, spread
 from piragua.ops.primitives.windows import Patches, window_counts
 from piragua.schema import rules
@@ -41,6 +42,7 @@ class Matmul:
         return x @ y
 
     def vjp(grad: Tensor, out: Tensor, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+        x, y = conjugate(x), conjugate(y)
         x_grad = prim.matmul(grad, y.moveaxis(-1, -2))
         if y.rank == 2:
             x, grad = (t.reshape((product(t.shape[:-1]), t.shape[-1])) for t in (x, grad))

@@ -3,7 +3,7 @@
   output: Tensor(out)
   inplace: (x -> out)
   backward: transpose_grad
-  compat: {op: transpose2, inputs: {x: X}, attrs: {perm: axis}, outputs: {out: Out}}
+  compat: {op: transpose2, inputs: {x: X}, attrs: {perm: axis}, outputs: {out: Out}, extra: {outputs: [XShape]}}
 - backward_op: transpose_grad
   forward: transpose (Tensor x, int[] perm) -> Tensor(out)
   args: (Tensor out_grad, int[] perm)
