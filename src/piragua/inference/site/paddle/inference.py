@@ -1,0 +1,1 @@
+from piragua.inference import *  # noqa: F403
