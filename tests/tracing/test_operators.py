@@ -15,17 +15,12 @@ COUNTS = np.arange(-6, 6).reshape(3, 4)
 
 
 def traced(function, *arrays):
-    """The result on the reference backend, with every size dynamic. Checks the inferred type."""
-    specs = [pg.Spec([f"size{size}" for size in x.shape], x.dtype) for x in arrays]
-    program = pg.trace(function, *specs)
-    (result,) = pg.compile(program, backend="reference")(*arrays)
-    sizes = {f"size{size}": size for x in arrays for size in x.shape}
-    (output,) = program.outputs
-    for inferred, found in zip(
-        pg.ir.dims.substitute(output.shape, sizes), result.shape, strict=True
-    ):
-        assert inferred == found or not isinstance(inferred, int)
+    """The result with every size dynamic. Its type must be the one inferred from static sizes."""
+    dynamic = pg.trace(function, *(pg.Spec([f"size{n}" for n in x.shape], x.dtype) for x in arrays))
+    (result,) = pg.compile(dynamic, backend="reference")(*arrays)
+    (output,) = pg.trace(function, *(pg.Spec(x.shape, x.dtype) for x in arrays)).outputs
     assert output.dtype == result.dtype
+    assert output.shape == result.shape or not output.type.is_static
     return result
 
 
@@ -110,10 +105,10 @@ def test_outside_a_trace_an_op_gives_a_new_array():
         (lambda x: x + x.T, r"(?s)add.*f32\[2,3\].*f32\[3,2\]"),
         (lambda x: x @ x, r"(?s)matmul.*3.*2"),
         (lambda x: x if x.sum() > 0 else -x, r"(?s)no truth value.*pg.cond"),
-        (lambda x: x[2], "no index 2"),
+        (lambda x: x[2], "index 2 is out of range"),
         (lambda x: x[0, 0, 0], "too many indices"),
         (lambda x: x[0.5], "an index must be an integer"),
-        (lambda x: x[x], "an index must be an integer"),
+        (lambda x: x[x], "indices must be integers"),
         (lambda x: x[::0], "must not be zero"),
         (lambda x: x.reshape((4, -1)), "4"),
         (lambda x: x.sum(2), "axis"),

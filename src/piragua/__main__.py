@@ -1,0 +1,3 @@
+from piragua.cli import main
+
+main()

@@ -1,0 +1,23 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from piragua.api.model import BACKENDS
+
+ModelPath = Annotated[
+    str, Argument(metavar="MODEL", help="A model's folder, program file or file prefix.")
+]
+Inputs = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="INPUT",
+        help="In the model's order, or as NAME=INPUT: a .npy or .npz file, an image, "
+        "or a shape such as 1x3x640x640 to fill with random numbers.",
+    ),
+]
+Backend = Annotated[str, Option(help=f"One of: {', '.join(BACKENDS)}.")]
+Threads = Annotated[int | None, Option(help="By default, the processors at hand.")]
+Precision = Annotated[str, Option(help="The type that float32 layers compute in.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
