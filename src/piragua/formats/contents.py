@@ -35,10 +35,10 @@ _SIGNATURES = {
     Kind.JSON: rb'(\xef\xbb\xbf)?\s*\{\s*["}]|\xff\xfe|\xfe\xff',
     Kind.HTML: rb"(\xef\xbb\xbf)?\s*<[!?a-zA-Z]",
     Kind.PROGRAM_DESC: rb"\n",
-    Kind.RECORDS: rb"\0{4}",
-    Kind.PICKLE: rb"\x80[\2-\5]",
+    Kind.RECORDS: rb"\x00{4}",
+    Kind.PICKLE: rb"\x80[\x02-\x05]",
     Kind.GZIP: rb"\x1f\x8b",
-    Kind.ZIP: rb"PK\3\4",
+    Kind.ZIP: rb"PK\x03\x04",
     Kind.LFS_POINTER: rb"version https://git-lfs",
 }
 

@@ -10,6 +10,8 @@ from piragua.errors import FormatError
 from piragua.ir.dims import MAX_SIZE
 
 MAX_PROGRAM_BYTES = 64 * 2**20
+MAX_JSON_VALUES = 5_000_000
+MAX_MESSAGES = 3_000_000
 MAX_OPS = 200_000
 MAX_NESTING = 32
 MAX_LOOP_NESTING = 4  # A loop's body is traced several times, and so are the loops inside it.
@@ -27,6 +29,11 @@ MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeE
 def check_limit(what: str, found: int, limit: int) -> None:
     if found > limit:
         raise FormatError(f"{what} is {found}; the limit is {limit}")
+
+
+def check_count(what: str, data: bytes, markers: bytes, limit: int) -> None:
+    """Parsers build the whole tree at once, so the bytes that may start a node are counted first."""
+    check_limit(f"the number of {what}", len(data) - len(data.translate(None, markers)), limit)
 
 
 def check_shape(shape: Iterable[object]) -> None:

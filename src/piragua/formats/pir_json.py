@@ -37,6 +37,7 @@ from piragua.tracing.calls import OpFunction
 
 
 def read_pir_json(data: bytes) -> Script:
+    limits.check_count("JSON values", data, b"{[,", limits.MAX_JSON_VALUES)
     try:
         document = json.loads(data)
     except (ValueError, RecursionError) as error:

@@ -33,11 +33,16 @@ from piragua.tracing import LegacyOp, Outputs, as_tensor, ops
 from piragua.tracing.legacy import DTYPE_CODES
 
 _FIRST_VERSION_WITH_0D = 2005000
+# The first byte of each field that holds a message or a string, in its short and its padded form.
+_MESSAGE_TAGS = bytes(
+    padding | field << 3 | 2 for field in (1, 2, 3, 4, 5, 8) for padding in (0, 128)
+)
 _NEVER_STORED = (VarKind.FEED_MINIBATCH, VarKind.FETCH_LIST, VarKind.READER, VarKind.RAW)
 _LIST_FIELDS = {field for field in ATTR_FIELDS if field.endswith("s") and field != "s"}
 
 
 def read_program_desc(data: bytes) -> Script:
+    limits.check_count("messages and strings", data, _MESSAGE_TAGS, limits.MAX_MESSAGES)
     try:
         program = ProgramDesc.FromString(data)
     except DecodeError:
