@@ -24,7 +24,7 @@
   args: (Tensor x, int axis = -1, bool descending = false, bool stable = false)
   output: Tensor(out), Tensor(indices)
   backward: argsort_grad
-  compat: {inputs: {x: X}, outputs: {out: Out, indices: Indices}}
+  compat: {inputs: {x: X}, outputs: {out: Out, indices: Indices}, lacks: stable}
 - backward_op: argsort_grad
   forward: argsort (Tensor x, int axis, bool descending, bool stable) -> Tensor(out),
     Tensor(indices)

@@ -101,8 +101,8 @@ def is_known_type(type: str) -> bool:
 def coerce(type: str, value: Any) -> Any:
     """The one Python form of a value: lists are tuples. Raises TypeError or ValueError."""
     convert = _ELEMENTS[element_type(type)]
-    if type.startswith("Scalar(int") and not isinstance(value, float):
-        convert = _integer
+    if type.startswith("Scalar(int"):
+        return _integer(_scalar(value))
     if not is_list_type(type):
         return convert(value)
     if isinstance(value, np.ndarray):

@@ -127,7 +127,8 @@ def _generate(info: OpInfo) -> OpProto:
     outputs = list(_slots(info.outputs, compat.outputs))
     inputs += (Slot(name, dispensable=True, extra=True) for name in compat.extra_inputs)
     outputs += (Slot(name, False, True, True, True) for name in compat.extra_outputs)
-    own = [_attribute(attr, compat) for attr in info.attrs if attr.name not in compat.lacks]
+    attrs = [a for a in info.attrs if a.name not in compat.lacks and a.type != "Place"]
+    own = [_attribute(attr, compat) for attr in attrs]
     extra = [replace(_attribute(attr, compat), extra=True) for attr in compat.extra]
     proto = OpProto(compat.op, tuple(inputs), tuple(outputs), (*own, *extra, *COMMON_ATTRIBUTES))
     names = Counter([slot.name for slot in inputs + outputs] + [attr.name for attr in proto.attrs])
