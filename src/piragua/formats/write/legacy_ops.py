@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from piragua.formats.write.paddle_limits import INTERPOLATIONS
 from piragua.formats.write.paddle_ops import Raising, is_users, round_to_even
 from piragua.formats.write.translation import Unsupported
-from piragua.ir import Operation, Value, flatten
+from piragua.ir import Operation, Value, flatten, map_slots
 from piragua.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, is_inexact
 from piragua.schema import REQUIRED, Attribute, Compat, OpInfo, op_info
 from piragua.schema.attributes import element_type, is_list_type
@@ -46,12 +47,11 @@ class LegacyRaising(Raising):
                 and op.attrs[attr.name] != attr.default
             ):
                 raise Unsupported(f"Paddle 2 has no attribute {attr.name}")
-        if op.name == "round":
-            raise Unsupported("Paddle 2 sends ties away from zero")
-        if op.name == "batch_norm" and not op.attrs["is_test"]:
-            raise Unsupported("Paddle 2 would overwrite the stored statistics")
-        if op.name == "deformable_conv" and op.operands[3] is None:
-            raise Unsupported("Paddle 2 needs a mask")
+        if not _TAKEN_IF.get(op.name, lambda op: True)(op):
+            raise Unsupported("Paddle 2 computes something else")
+        if op.name in INTERPOLATIONS:
+            sizes = map_slots(lambda x: Tensor(x).astype(INT32).value, op.operands[1:3])
+            op.set_operands([op.operands[0], *sizes, *op.operands[3:]])
 
     def as_operand(self, info: OpInfo, attr: Attribute, tensors: list[Tensor]) -> Any:
         slots = _compat(info).tensors.get(attr.name, TensorSlots())
@@ -67,7 +67,15 @@ class LegacyRaising(Raising):
         return concat([x.astype(vectors[0].dtype) for x in vectors])
 
 
+_TAKEN_IF: dict[str, Callable[[Operation], object]] = {
+    "batch_norm": lambda op: op.attrs["is_test"],  # It would overwrite the stored statistics.
+    "deformable_conv": lambda op: op.operands[3],
+    "histogram": lambda op: False,  # Its limits are integers, and it has no weights.
+    "lstm_unit": lambda op: False,
+    "round": lambda op: False,  # It sends ties away from zero.
+}
 _FORMS: dict[str, Callable[..., Any]] = {
+    "gammaln": lambda builder, x: ops.lgamma(x),
     "rint": round_to_even,
     "shape64": lambda builder, x: ops.shape(x).astype(INT64),
 }
@@ -121,7 +129,13 @@ _LIST_FIELDS = {"b": "bools", "i": "ints", "f": "floats", "s": "strings"}
 _WIDE_ATTRIBUTES = {
     **dict.fromkeys(["reduce_all", "reduce_any", "reduce_amax", "reduce_amin"], ("dim",)),
     **dict.fromkeys(["arg_max", "arg_min"], ("axis",)),
-    **dict.fromkeys(["fill_constant", "empty"], ("shape",)),
+    **dict.fromkeys(["fill_constant", "empty", "randint"], ("shape",)),
+    **dict.fromkeys(["gaussian_random", "uniform_random"], ("shape",)),
+    **dict.fromkeys(["fft_c2c", "fft_c2r", "fft_r2c"], ("axes", "last_dim_size")),
+    "eye": ("num_rows", "num_columns"),
+    "fill_diagonal_tensor": ("offset",),
+    "nll_loss": ("ignore_index",),
+    "roll": ("shifts", "axis"),
     "lookup_table_v2": ("padding_idx",),
     "set_value": ("starts", "ends", "steps", "axes", "decrease_axes", "none_axes", "shape"),
 }
@@ -131,7 +145,10 @@ _LATER_ATTRIBUTES = {
     "cumprod": ("exclusive", "reverse"),
     "max_pool2d_with_index": ("ceil_mode",),
     "max_pool3d_with_index": ("ceil_mode",),
+    "kldiv_loss": ("log_target",),
+    "nanmedian": ("mode",),
     "thresholded_relu": ("value",),
+    "truncated_gaussian_random": ("a", "b"),
 }
 
 
@@ -183,10 +200,11 @@ def _closeness(desc: OpDesc, op: Operation) -> None:
         desc.attrs[name] = "s", repr(op.attrs[name])
 
 
-_ADJUSTMENTS: dict[str, Callable[[OpDesc, Operation], None]] = {
+_ADJUSTMENTS: dict[str, Callable[[OpDesc, Operation], object]] = {
     "full": _full,
     "assign_value": _assign_value,
     "cast": _cast,
+    "rnn": lambda desc, op: desc.inputs.pop("dropout_state_in"),
     "set_value": _set_value,
     "set_value_with_tensor": _set_value,
     "allclose": _closeness,

@@ -36,7 +36,8 @@ INTERPOLATIONS = [f"{k}_interp" for k in ("linear", "bilinear", "trilinear", "bi
 LIMITS: dict[str, Callable[[Operation], None]] = {
     **dict.fromkeys(["flash_attn", "memory_efficient_attention", "rms_norm"], _never),
     **dict.fromkeys(["stateless_gaussian", "stateless_uniform"], _never),
-    **dict.fromkeys(["sync_batch_norm", "view_shape"], _never),
+    **dict.fromkeys(["sync_batch_norm", "tensor_unfold", "view_shape", "view_slice"], _never),
+    **dict.fromkeys(["as_strided", "index_select_strided"], _never),
     **dict.fromkeys(INTERPOLATIONS, _interpolation),
     "affine_channel": _only_if(lambda op: op.attrs["data_layout"] in ("NCHW", "NHWC")),
     "assign_value": _only_if(

@@ -17,7 +17,7 @@ from piragua.formats.write.rewrites import flat_index, reshape_target
 from piragua.formats.write.translation import Translation, Unsupported
 from piragua.ir import Array, Dim, Expr, Module, Operation, Shape, TensorType, flatten, map_slots
 from piragua.ir.core import Slot
-from piragua.ir.dims import substitute, symbols_in
+from piragua.ir.dims import symbols_in
 from piragua.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, is_float
 from piragua.schema import Attribute, OpInfo, op_info, rule
 from piragua.tracing import (
@@ -54,7 +54,7 @@ class Raising(Translation):
     """Ops that Paddle has stay as they are, with their symbolic attributes as operands."""
 
     def raised(self, module: Module) -> Module:
-        function = self.translate(module.function, _ScanAsWhile())
+        function = self.translate(module.function, Replay())
         stored = (op.attrs["name"] for op in function.body.walk() if op.name == "builtin.parameter")
         parameters = {name: module.parameters[name] for name in stored}
         raised = replace(module, function=function, parameters=parameters)
@@ -64,9 +64,14 @@ class Raising(Translation):
                 _spell_constant(op, raised.parameters, names)
         return raised
 
+    def insert(self, op: Operation) -> tuple[Slot, ...]:
+        if op.name != "scan":
+            return super().insert(op)
+        results = tuple(x.value for x in _scan_as_while(op))
+        op.erase()
+        return results
+
     def express(self, info: OpInfo, op: Operation) -> tuple[Slot, ...]:
-        if op.inputs and all(x.type.is_static and x.type.size == 0 for x in op.outputs):
-            return map_slots(lambda x: self.constant(np.zeros(x.shape, x.dtype)), op.results)
         if form := self.form(info):
             results: tuple[Any, ...] = self.call(form, info, op, self)
             if len(op.outputs) == 1 and results[0] not in op.inputs:
@@ -123,23 +128,22 @@ def _with_unchanged_state(info: OpInfo, op: Operation, results: Sequence[Slot]) 
     return (*results[:1], *(slot and (state.get(port.name) or slot) for port, slot in pairs))
 
 
-class _ScanAsWhile(Replay):
-    def op(self, op: Operation, operands: tuple[Any, ...], attrs: dict[str, Any]) -> Sequence[Any]:
-        if op.name != "scan":
-            return super().op(op, operands, attrs)
-        count, sequences = attrs["carried"], operands[attrs["carried"] :]
-        length = from_dims(sequences[0].shape[:1])
+def _scan_as_while(op: Operation) -> list[Tensor]:
+    (region,), count, operands = op.regions, op.attrs["carried"], list(map(Tensor, op.inputs))
+    length = from_dims(operands[count].shape[:1])
 
-        def step(done: Tensor, *state: Tensor) -> list[Tensor]:
-            at = length - 1 - done if attrs["reverse"] else done
-            rows = (sequence.take(at).squeeze(0) for sequence in sequences)
-            results = self.block(op.regions[0], *state[:count], *rows)
-            pairs = zip(state[count:], results[count:], strict=True)
-            filled = (prim.scatter(so_far, row.unsqueeze(0), [at], 0) for so_far, row in pairs)
-            return [done + 1 < length, done + 1, *results[:count], *filled]
+    def step(done: Tensor, *state: Tensor) -> list[Tensor]:
+        at = length - 1 - done if op.attrs["reverse"] else done
+        rows = (sequence.take(at).squeeze(0) for sequence in operands[count:])
+        replay = Replay()
+        replay.values = {x: Tensor(x) for x in region.captures()}
+        results = replay.block(region, *state[:count], *rows)
+        pairs = zip(state[count:], results[count:], strict=True)
+        filled = (prim.scatter(so_far, row.unsqueeze(0), [at], 0) for so_far, row in pairs)
+        return [done + 1 < length, done + 1, *results[:count], *filled]
 
-        blanks = (full(substitute(x.shape, self.sizes), 0, x.dtype) for x in op.outputs[count:])
-        return while_loop(length > 0, step, [from_dims([0]), *operands[:count], *blanks])[1:]
+    blanks = (full(x.shape, 0, x.dtype) for x in op.outputs[count:])
+    return while_loop(length > 0, step, [from_dims([0]), *operands[:count], *blanks])[1:]
 
 
 def _spell_constant(op: Operation, parameters: dict[str, Array], names: Names) -> None:
@@ -150,7 +154,7 @@ def _spell_constant(op: Operation, parameters: dict[str, Array], names: Names) -
         array.dtype == INT64 and bool(np.all((array >= -(2**53)) & (array <= 2**53)))
     )
     first = array.ravel()[:1]
-    if is_exact and array.tobytes() == first.tobytes() * array.size:
+    if not array.size or (is_exact and array.tobytes() == first.tobytes() * array.size):
         op.name = "full"
         op.attrs |= {"value": first.item() if array.size else 0, "place": "cpu"}
     elif is_exact and array.size <= _MAX_INLINE_ELEMENTS:
@@ -264,6 +268,12 @@ def round_to_even(builder: Raising, x: Tensor) -> Tensor:
     return ops.where((rest > 0.5) | ((rest == 0.5) & is_odd), below + 1, below)
 
 
+def _argsort(builder: Raising, x: Tensor, *, k: Dim, descending: bool) -> Tensor:
+    keys = x.astype(INT32) if x.dtype == BOOL else x
+    order: Tensor = ops.argsort.results(keys, -1, descending, stable=True)[1]
+    return order.narrow(-1, 0, k)
+
+
 def _iota(builder: Raising, *, size: Dim) -> Tensor:
     return ops.cumsum(full((size,), 1, INT64), 0) - 1
 
@@ -281,6 +291,8 @@ _FORMS: dict[str, Callable[..., Any]] = {
     "prim.gather": _gather,
     "prim.scatter": _scatter,
     "prim.nonzero": lambda builder, x: ops.nonzero(x) if x.rank else ops.nonzero(x[None])[:, :0],
+    "prim.argsort": _argsort,
+    "prim.search": lambda builder, row, values, right: ops.searchsorted(row, values, right=right),
     "prim.iota": _iota,
     "prim.dims": lambda builder, values: builder.dims(values),
     "prim.read_dims": lambda builder, x: ops.assign(x),

@@ -20,7 +20,7 @@ from piragua.formats.write.paddle_ops import (
     is_wide,
     round_to_even,
 )
-from piragua.formats.write.translation import Unsupported
+from piragua.formats.write.translation import Unsupported, without_lod
 from piragua.ir import Block, Module, Operation, TensorType, Value
 from piragua.ir.core import Slot
 from piragua.ir.types import FLOAT32, FLOAT64, INT32, INT64, is_inexact
@@ -50,9 +50,10 @@ _WIDENED = {
 }
 # Ops that came after Paddle 3.0, which must be able to run version 1.
 _NEWER_THAN_VERSION_1 = {
-    *("linear_v2", "masked_fill", "max_with_index", "min_with_index", "nansum", "std"),
-    *("trunc_divide", "var"),
+    *("linear_v2", "masked_fill", "max_with_index", "median", "min_with_index", "nansum"),
+    *("range_v2", "slogdet_v2", "std", "trunc_divide", "var"),
 }
+_ONLY_LEGACY = {"density_prior_box", "iou_similarity", "legacy_generate_proposals", "lstm_unit"}
 
 
 class PirRaising(Raising):
@@ -62,13 +63,23 @@ class PirRaising(Raising):
         super().__init__()
         self.version, self.format = version, f"PIR (version {version})"
 
+    def raised(self, module: Module) -> Module:
+        body = module.function.body
+        if cut := [arg.name for arg in body.args if arg.type.lod]:
+            users = {op.name for op in body.walk() if any(x.type.lod for x in op.inputs)}
+            raise FormatError(
+                f"PIR has no sequence offsets (LoD), which the input {cut[0]!r} has, "
+                f"and these ops read or pass on: {', '.join(sorted(users - {'return'}))}"
+            )
+        return super().raised(without_lod(module))
+
     def form(self, info: OpInfo) -> Callable[..., Any] | None:
         return round_to_even if (info.name, self.version) == ("rint", 1) else super().form(info)
 
     def check(self, info: OpInfo, op: Operation) -> None:
         super().check(info, op)
-        if any(x.type.lod for x in op.inputs):
-            raise Unsupported("PIR has no sequence offsets (LoD)")
+        if info.name in _ONLY_LEGACY:
+            raise Unsupported("Paddle 3 lacks it")
         if self.version == 1 and info.name in _NEWER_THAN_VERSION_1:
             raise Unsupported("Paddle 3.0 lacks it")
 

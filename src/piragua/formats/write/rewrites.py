@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from piragua.ir import Dim, Expr, Shape
 from piragua.ir.dims import clamp, product
 from piragua.ir.types import INT64
+from piragua.ops.primitives.detection import overlap
 from piragua.ops.primitives.windows import window_counts
-from piragua.tracing import Tensor, iota
+from piragua.tracing import Tensor, full, iota, ops, prim, scan
 from piragua.tracing.shapes import replaced
 
 
@@ -37,7 +40,42 @@ def _depth_to_space(x: Tensor, *, blocks: Shape) -> Tensor:
     return mixed.reshape((x.shape[0], *spatial, channels))
 
 
+def _search(sequence: Tensor, values: Tensor, *, right: bool) -> Tensor:
+    elements, values = sequence.unsqueeze(-2), values.unsqueeze(-1)
+    return (~(values < elements) if right else elements < values).astype(INT64).sum(-1)
+
+
+def _rank_above(scores: Tensor, *, limit: Dim, threshold: float) -> Tensor:
+    order = prim.argsort(scores, limit, descending=True)
+    return ops.where(prim.gather(scores, [iota(order.shape), order], 0) > threshold, order, -1)
+
+
+def _suppress(
+    corners: Tensor, candidates: Tensor, *, threshold: float, eta: float, **geometry: Any
+) -> Tensor:
+    sides = list(corners.moveaxis(1, 0))
+
+    def step(worst: Tensor, allowed: Tensor, box: Tensor, *turn: Tensor) -> list[Tensor]:
+        """`worst` is each box's largest overlap with those that have stayed."""
+        is_candidate, place = turn
+        stays = is_candidate.unsqueeze(1) & (worst.take(place, 1).unsqueeze(1) <= allowed)
+        found = overlap(ops, list(box.T.unsqueeze(2)), sides, **geometry)
+        worst = ops.where(stays, ops.maximum(worst, found), worst)
+        allowed = ops.where(stays & (allowed > 0.5), allowed * min(eta, 1), allowed)
+        return [worst, allowed, stays.squeeze(1).astype(corners.dtype)]
+
+    rows, count = candidates.shape
+    state = [
+        full((rows, count), -math.inf, corners.dtype),
+        full((rows, 1), threshold, corners.dtype),
+    ]
+    return scan(step, state, [corners.moveaxis(2, 0), candidates.T, iota((count,))])[2].T
+
+
 REWRITES: dict[str, Callable[..., Tensor]] = {
+    "prim.search": _search,
+    "prim.rank_above": _rank_above,
+    "prim.suppress": _suppress,
     "prim.repeat": _repeat,
     "prim.patches": _patches,
     "prim.depth_to_space": _depth_to_space,

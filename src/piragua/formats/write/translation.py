@@ -7,17 +7,21 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import groupby
 from typing import Any, Self
 
+import numpy as np
+
 from piragua.errors import FormatError
 from piragua.formats.write.rewrites import REWRITES
-from piragua.ir import Block, Dim, Expr, Function, Operation, Value, flatten, map_slots
+from piragua.ir import Block, Dim, Expr, Function, Module, Operation, Value, flatten, map_slots
 from piragua.ir.core import Slot
 from piragua.ir.dims import Atom, as_symbol
 from piragua.ir.types import INT64
 from piragua.passes.cleanup import remove_dead_code, share_common_ops
+from piragua.passes.lod import remove_lod
 from piragua.passes.lower import retrace
 from piragua.schema import OpInfo, rule
 from piragua.tracing import Tensor, concat, from_dims, invocation, ops
@@ -29,6 +33,14 @@ _SIZE_OPS = {"//": "floor_divide", "min": "minimum", "max": "maximum"}
 
 class Unsupported(Exception):
     """The format has no direct way to say this op with these operands and attributes."""
+
+
+def without_lod(module: Module) -> Module:
+    """An input's offsets become further inputs, its lengths. Those of outputs are dropped."""
+    plain, count = remove_lod(module), len(module.output_names)
+    if len(plain.output_names) > count:
+        plain.function.body.terminator.set_operands(plain.function.body.results[:count])
+    return replace(plain, output_names=module.output_names)
 
 
 class Translation(Recorder):
@@ -69,6 +81,9 @@ class Translation(Recorder):
             return self.record(op)
         if info.name == "prim.guard":
             return ()
+        if op.inputs and all(x.type.is_static and x.type.size == 0 for x in op.outputs):
+            op.erase()  # Runtimes trip over empty tensors.
+            return map_slots(lambda x: self.constant(np.zeros(x.shape, x.dtype)), op.results)
         with self.located(op.origin if op.origin.op else op.origin.within(info.name)):
             try:
                 results = self.express(info, op)

@@ -87,7 +87,9 @@ class Graph(Translation, Lowering):
                 if isinstance(new.type, Unknown) or (
                     new.type.content is None and old.type.constant is None and new not in op.inputs
                 ):
-                    new.type = old.type
+                    new.type = (
+                        old.type if old.type.constant is None else old.type.with_content(None)
+                    )
         return results
 
     def _completed(self, info: OpInfo, op: Operation, found: Sequence[Slot]) -> tuple[Slot, ...]:

@@ -19,10 +19,10 @@ from piragua.formats.write.onnx import (  # noqa: F401
     recurrent,
 )
 from piragua.formats.write.onnx.graph import Graph, element_type
+from piragua.formats.write.onnx.squeezing import Squeezing
+from piragua.formats.write.translation import without_lod
 from piragua.ir import Array, Block, Module, Operation, TensorType, Value
 from piragua.ir.types import BOOL, INT64
-from piragua.passes.lod import remove_lod
-from piragua.tracing.replay import Replay
 
 OPSETS = range(13, 22)
 # A protobuf message ends at 2 GiB; the rest is room for the nodes.
@@ -34,8 +34,8 @@ def write_onnx(module: Module, path: Path, opset: int) -> None:
     """Weights that do not fit in the file go to `data_file(path)`."""
     if opset not in OPSETS:
         raise FormatError(f"the opset must be from {OPSETS[0]} to {OPSETS[-1]}, got {opset}")
-    module = remove_lod(module)
-    body = Graph(opset).translate(module.function, Replay(module.parameters)).body
+    module = without_lod(module)
+    body = Graph(opset).translate(module.function, Squeezing(module.parameters)).body
     writer = _Writer(body, module.output_names)
     graph = writer.graph(body, module.function.name, module.output_names)
     imports = [helper.make_opsetid("", opset)]

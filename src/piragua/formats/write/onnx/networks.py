@@ -10,11 +10,11 @@ import numpy as np
 
 from piragua.formats.write.onnx.graph import Graph, form
 from piragua.ir import Shape
-from piragua.ir.dims import proven
+from piragua.ir.dims import proven, symbols_in
 from piragua.ir.types import FLOAT16, FLOAT32, is_float
 from piragua.ops import convolutions, normalization, resizes
 from piragua.ops.pooling import Cells, Sliding, pooling_windows
-from piragua.ops.spatial import is_channels_last, to_channels_last
+from piragua.ops.spatial import explicit_padding, is_channels_last, to_channels_last
 from piragua.tracing import Tensor, full, iota
 from piragua.tracing.shapes import normalize_axes
 
@@ -75,7 +75,13 @@ def pool(graph: Graph, x: Tensor, *, pooling_type: str, exclusive: bool, **attrs
     if any(isinstance(w, Cells) and w.count != 1 for w in found):
         return _cell_means(x, found) if pooling_type == "avg" else NotImplemented
     windows = [w if isinstance(w, Sliding) else Sliding(w.size, w.size, w.size) for w in found]
+    taps, strides = tuple(w.taps for w in windows), tuple(w.stride for w in windows)
+    node = partial(graph.node, kind, x, kernel_shape=taps, strides=strides)
     before, after = tuple(w.before for w in windows), tuple(map(_padding_reached, windows))
+    if symbols_in(before + after):
+        is_same = (before, after) == explicit_padding((), "SAME", x.shape[2:], taps, strides)
+        ignores_padding = pooling_type == "max" or exclusive
+        return node(auto_pad="SAME_UPPER") if is_same and ignores_padding else NotImplemented
     if not all(
         proven(a < w.taps) and proven(w.before < w.taps)
         for a, w in zip(after, windows, strict=True)
@@ -87,8 +93,7 @@ def pool(graph: Graph, x: Tensor, *, pooling_type: str, exclusive: bool, **attrs
         if not all(proven(a <= b) for a, b in zip(after, before, strict=True)):
             return NotImplemented
         counting = {"count_include_pad": 1}
-    taps, strides = tuple(w.taps for w in windows), tuple(w.stride for w in windows)
-    return graph.node(kind, x, kernel_shape=taps, strides=strides, pads=before + after, **counting)
+    return node(pads=before + after, **counting)
 
 
 def _cell_means(x: Tensor, cells: Sequence[Sliding | Cells]) -> Tensor:
@@ -214,6 +219,14 @@ def prelu(graph: Graph, x: Tensor, alpha: Tensor, *, mode: str) -> Any:
     if mode == "element":
         return NotImplemented
     return graph.PRelu(x, alpha.reshape((alpha.size, *(1,) * (x.rank - 2))[: x.rank]))
+
+
+@_image_form("pad3d")
+def pad3d(graph: Graph, x: Tensor, *, paddings: Shape, mode: str, pad_value: float) -> Any:
+    if mode not in ("reflect", "replicate"):
+        return NotImplemented
+    widths = 0, 0, *paddings[-2::-2], 0, 0, *paddings[::-2]
+    return graph.Pad(x, widths, mode="edge" if mode == "replicate" else mode)
 
 
 @form("grid_sample")

@@ -80,7 +80,9 @@ def weights(graph: Graph, x: Tensor, **attrs: Any) -> Any:
     per_axis = "quant_axis" in attrs
     quantizer = ops.fake_channel_wise_quantize_abs_max if per_axis else ops.fake_quantize_abs_max
     levels, scale = quantizer(x, **attrs)
-    if levels.constant is None or not _is_plain(x, scale, **attrs):
+    # A pruned channel has the scale 0, which ONNX forbids; its levels are 0 under any other.
+    usable = ops.where(scale > 1e-30, scale, 1)
+    if levels.constant is None or not _is_plain(x, usable, **attrs):
         return NotImplemented
     stored = levels.astype(np.int8)
-    return _node(graph, "DequantizeLinear", stored, scale, attrs.get("quant_axis", 0)), scale
+    return _node(graph, "DequantizeLinear", stored, usable, attrs.get("quant_axis", 0)), scale
