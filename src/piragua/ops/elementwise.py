@@ -45,7 +45,12 @@ class Elementwise:
     def vjp(cls, grad: Tensor, out: Tensor, *operands: Tensor, **attrs: Any) -> tuple[Tensor, ...]:
         partials = cls.derivative(out, *operands, **attrs)
         pairs = zip(partials if isinstance(partials, tuple) else (partials,), operands, strict=True)
-        return tuple(unbroadcast(grad * conjugate(partial), x, *operands) for partial, x in pairs)
+        return tuple(unbroadcast(_chained(grad, partial), x, *operands) for partial, x in pairs)
+
+
+def _chained(grad: Tensor, partial: Any) -> Tensor:
+    """Each order differentiates the last one's ops, so a product with 1 would keep multiplying."""
+    return grad if isinstance(partial, int) and partial == 1 else grad * conjugate(partial)
 
 
 class Inexact(Elementwise):
