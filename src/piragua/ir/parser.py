@@ -118,9 +118,13 @@ class _Parser:
         regions = []
         while self.accept("^"):
             regions.append(self.block())
+        if name == "prim.constant" and types == [TensorType.of(np.asarray(attrs.get("value")))]:
+            types = [TensorType.of(attrs["value"])]
         op = Operation(name, operands, types, attrs, regions, origin, self.define(name))
         if len(flatten(names)) != len(op.outputs):
             raise ValueError(f"{name} needs one type for each result")
+        if op.definition is not None:
+            op.definition.check(op)
         for result_name, value in zip(flatten(names), op.outputs, strict=True):
             self.bind(result_name, value)
         return op

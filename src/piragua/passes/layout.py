@@ -103,6 +103,28 @@ def through_reshape(x: Tensor, perm: Perm, shape: Shape) -> Tensor | None:
 simplify_transposes = RuleSet(canonicalize)
 
 
+@simplify_transposes.rule(ANY)
+def finish_before_squeezing(op: Operation) -> Tensor | None:
+    """Then the op can be the epilogue of the reduction."""
+    if not is_elementwise(op):
+        return None
+    y, *others = operands_of(op)
+    squeeze = produced_by(y, "prim.reshape")
+    if not squeeze or y.shape != op.result.shape or len(y.value.users) > 1:
+        return None
+    (x,) = operands_of(squeeze)
+    groups = reshape_groups(x.shape, y.shape)
+    if not produced_by(x, "prim.reduce") or any(len(old) * len(new) != 1 for old, new in groups):
+        return None
+    sources = {old[0]: new[0] for old, new in groups}
+
+    def unsqueezed(other: Tensor) -> Tensor:
+        sizes = with_rank(other.shape, y.rank)
+        return other.reshape(sizes[sources[a]] if a in sources else 1 for a in range(x.rank))
+
+    return rebuilt(op, x, *(unsqueezed(o) if o.rank else o for o in others)).reshape(y.shape)
+
+
 @simplify_transposes.rule(_TRANSPOSED)
 def moving_ones_is_reshape(op: Operation, x: Tensor, perm: Perm) -> Tensor | None:
     """Only after sinking, for which such a transpose still tells the layout."""

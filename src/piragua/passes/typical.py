@@ -9,18 +9,18 @@ from contextvars import ContextVar
 from piragua.ir import Dim, Function, TensorType
 from piragua.ir.dims import as_symbol, substitute, symbols_in
 
-_SEQUENCE, _IMAGE_SIDE, _FROM_DATA = 128, 512, 64
+_SEQUENCE, _FROM_DATA = 128, 64
 _sizes: ContextVar[tuple[dict[str, int], dict[Dim, int]]] = ContextVar("typical sizes")
 
 
 @contextmanager
-def typical_sizes(function: Function, batch: int = 1) -> Iterator[None]:
-    """An input's first axis is taken to be its batch."""
+def typical_sizes(function: Function, batch: int = 1, side: int = 512) -> Iterator[None]:
+    """An input's first axis is taken to be its batch. `side` is that of an image."""
     sizes: dict[str, int] = {}
     for arg in function.body.args:
         for axis, dim in enumerate(arg.shape):
             if name := as_symbol(dim):
-                other = _IMAGE_SIDE if arg.type.rank == 4 else _SEQUENCE
+                other = side if arg.type.rank == 4 else min(side, _SEQUENCE)
                 sizes.setdefault(name, other if axis else batch)
     token = _sizes.set((sizes, {}))
     try:

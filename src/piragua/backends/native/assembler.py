@@ -1,4 +1,4 @@
-"""Writes the runtime's instructions. A dim becomes a register, computed where it is first needed."""
+"""Writes the runtime's instructions. A dim becomes a register, computed where it is needed."""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@ MAX_ARGUMENTS = 512
 
 
 class Op(IntEnum):
-    """An instruction is (op, a, b, c), and r[n] is register n."""
+    """An instruction is (op, a, b, c), and r[n] is register n. An overflow returns to Python."""
 
     ADD = 0  # r[a] = r[b] + r[c]
     MULTIPLY = 1
@@ -41,8 +41,8 @@ class Register(IntEnum):
 class Launch(IntEnum):
     """A launch runs its kernels in turn on each chunk of `UNITS`. All but the last name registers.
 
-    Per kernel there follow: its number, its rows per unit and its parts per part of the launch (two
-    registers), its argument count, and per argument two registers: the value, and for a scratch buffer its bytes per unit.
+    Per kernel there follow: its number; its rows per unit and its parts per part (registers); its
+    argument count; and per argument two registers: the value, and for scratch its bytes per unit.
     """
 
     UNITS = 0

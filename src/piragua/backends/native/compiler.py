@@ -9,14 +9,16 @@ from piragua.backends.native.fusion import Fusion
 from piragua.backends.native.homes import Constants
 from piragua.backends.native.plan import Artifact
 from piragua.backends.native.planner import KernelTable, Planner
-from piragua.backends.native.schedule import Scheduler
+from piragua.backends.native.schedule import Scheduler, shares_evenly
 from piragua.backends.native.selection import select_kernels
 from piragua.backends.native.storage import pads_to_concats
 from piragua.backends.native.target import Target
-from piragua.ir import Array, Function, Module, TensorType
+from piragua.ir import Array, Expr, Function, Module, TensorType
 from piragua.passes.lower import lower
 from piragua.passes.pipeline import PORTABLE, dump, run_passes
-from piragua.passes.typical import typical_sizes
+from piragua.passes.typical import typical, typical_sizes
+
+_SMALL_SIDE = 64
 
 
 def optimize(module: Module, types: Sequence[TensorType] | None, target: Target) -> Fusion:
@@ -35,8 +37,20 @@ def build(
 ) -> tuple[Artifact, Array]:
     fusion = optimize(module, types, target)
     kernels, constants = KernelTable(), Constants()
-    with typical_sizes(fusion.function):
+    function = fusion.function
+    with typical_sizes(function):
         scheduler = Scheduler(fusion, target, threads)
-        plan = Planner(fusion.function.body, scheduler, kernels, constants).plan()
+        general = Planner(function.body, scheduler, kernels, constants)
+        plans = [general.plan()]
+    # With many small samples, each thread can take its own through whole stretches of the network.
+    batch = next((arg.shape[0] for arg in function.body.args if arg.shape), 0)
+    with typical_sizes(function, batch=2 * threads, side=_SMALL_SIDE):
+        if isinstance(batch, Expr):
+            batched = Planner(function.body, scheduler, kernels, constants)
+            whole = [x for x in batched.launches if x.units == batch and len(x.kernels) > 1]
+            widest = max((launch.live_bytes for launch in whole), key=typical, default=0)
+            if len(batched.launches) < len(general.launches) // 2 and batched.is_early(widest):
+                suits = shares_evenly(batch, threads), 2 * target.l2_bytes - widest
+                plans.insert(0, batched.plan(suits))
     code = jit.compile_object(kernels.functions, target)
-    return Artifact(plan, code, tuple(kernels.functions)), constants.to_bytes()
+    return Artifact(tuple(plans), code, tuple(kernels.functions)), constants.to_bytes()

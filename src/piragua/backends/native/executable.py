@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -19,11 +19,12 @@ from piragua.backends.native.plan import (
     Finish,
     HostCall,
     Launched,
+    Plan,
     Poll,
     Violation,
 )
 from piragua.backends.native.target import Target
-from piragua.backends.native.workspace import Workspace
+from piragua.backends.native.workspace import Workspace, address_of
 from piragua.errors import InferError, InputError
 from piragua.ir import Array, flatten, map_slots
 from piragua.ir.dims import MAX_SIZE, as_symbol, substitute
@@ -53,116 +54,108 @@ class Executable:
     """Immutable, so any number of threads may call it; each call borrows a workspace."""
 
     def __init__(self, artifact: Artifact, constants: Any, target: Target, threads: int) -> None:
-        self.plan, self.threads = artifact.plan, threads
+        self.plans, self.threads = artifact.plans, threads
         self._library = jit.Library(artifact.object_code, artifact.kernel_names, target)
         self._kernels = np.array(self._library.addresses, np.int64)
         self._constants = np.frombuffer(constants, np.uint8)
-        self._idle: list[Workspace] = []
-        self._early_sizes = lru_cache(256)(_EarlySizes(self.plan))
+        self._prepare = lru_cache(256)(partial(_prepare, self.plans))
+        self.release_memory()
 
     def release_memory(self) -> None:
-        self._idle = []
+        self._idle: dict[Plan, list[Workspace]] = {plan: [] for plan in self.plans}
 
-    def _workspace(self) -> Workspace:
+    def _workspace(self, plan: Plan) -> Workspace:
         try:
-            return self._idle.pop()
+            return self._idle[plan].pop()
         except IndexError:
-            workspace = Workspace(self.plan)
+            workspace = Workspace(plan)
         for register, array in (
-            (Register.CODE, self.plan.code),
-            (Register.TABLES, self.plan.tables),
+            (Register.CODE, plan.code),
+            (Register.TABLES, plan.tables),
             (Register.KERNELS, self._kernels),
             (Register.CONSTANTS, self._constants),
         ):
-            workspace.registers[register] = array.ctypes.data
+            workspace.registers[register] = address_of(array)
         workspace.registers[Register.THREADS] = self.threads
         return workspace
 
     def __call__(
         self, inputs: Sequence[Array], times: list[KernelTime] | None = None
     ) -> list[Array]:
-        plan, team = self.plan, pool.team(self.threads)
-        sizes, shapes = self._early_sizes(*[array.shape for array in inputs])
-        inputs = [
-            np.require(array, requirements="CA") if not array.flags.carray else array
-            for array in inputs
-        ]
+        plan, sizes, shapes = self._prepare(*[array.shape for array in inputs])
+        inputs = [x if x.flags.c_contiguous and x.flags.aligned else x.copy() for x in inputs]
         outputs: list[Any] = [None] * plan.output_count
-        workspace = self._workspace()
+        team, workspace = pool.team(self.threads), self._workspace(plan)
         registers = workspace.registers
         registers[Register.POOL], registers[Register.STEPPING] = team.address, times is not None
         for register, size in sizes:
             registers[register] = size
         for place, array in zip(plan.inputs, inputs, strict=True):
-            registers[place.register] = array.ctypes.data
+            registers[place.register] = address_of(array)
         for place, shape in zip(plan.early_outputs, shapes, strict=True):
             workspace.allocate(place, outputs, shape)
         at = -1
         while True:
             started = time.perf_counter()
             at = team.run(0, workspace.address, at + 1)
-            event = plan.events[at]
-            if isinstance(event, Finish):
-                self._idle.append(
-                    workspace
-                )  # After an error it is dropped: a loop may be half swapped.
+            if (event := plan.events.get(at)) is None:
+                raise InputError("the inputs are too large: a size overflows 64 bits")
+            if isinstance(event, Finish | Violation):
+                self._idle[plan].append(workspace)
+                if isinstance(event, Violation):
+                    raise GuardFailed(event.early)
                 return outputs
-            self._handle(event, workspace, outputs)
+            _handle(event, workspace, outputs)
             if times is not None:
                 times += _timed(event, time.perf_counter() - started, workspace)
 
-    def _handle(self, event: Event, workspace: Workspace, outputs: list[Any]) -> None:
-        match event:
-            case Allocate(place):
-                workspace.allocate(place, outputs, workspace.shape(place))
-            case Poll(register):
-                workspace.registers[register] = POLL_INTERVAL
-            case Violation():
-                self._idle += [workspace] * event.early
-                raise GuardFailed(event.early)
-            case Launched() if fault := workspace.registers[Register.FAULT]:
-                origin = event.culprits[fault - 1]
-                error = InferError(f"{origin.op}: an index is out of range")
-                error.context += [f"from {origin.source}"] if origin.source else []
-                raise error
-            case HostCall():
-                self._call_host(event, workspace, outputs)
 
-    def _call_host(self, call: HostCall, workspace: Workspace, outputs: list[Any]) -> None:
-        attrs = {name: substitute(value, workspace) for name, value in call.attrs.items()}
-        with Evaluator(call.origin) as evaluator:
-            operands = map_slots(lambda at: evaluator.constant(workspace.view(at)), call.operands)
-            results = evaluator.apply(op_info(call.op), operands, attrs)
-        for place, result in zip(flatten(call.results), flatten(results), strict=True):
-            array = result.type.content
-            for dim, size in zip(place.type.shape, array.shape, strict=True):
-                if name := as_symbol(dim):
-                    workspace.registers[self.plan.symbols[name]] = size
-            workspace.allocate(place, outputs, array.shape)
-            if array.size:
-                workspace.view(place)[...] = array
-
-
-class _EarlySizes:
-    """Input shapes -> the registers that they set, and the shapes of the early outputs."""
-
-    def __init__(self, plan: Any) -> None:
-        self.plan = plan
-
-    def __call__(self, *shapes: tuple[int, ...]) -> tuple[Any, Any]:
-        sizes: dict[str, int] = {}
-        for place, shape in zip(self.plan.inputs, shapes, strict=True):
-            if max(shape, default=0) > MAX_SIZE:
-                raise InputError(f"a size must be at most {MAX_SIZE}, got {list(shape)}")
-            for dim, size in zip(place.type.shape, shape, strict=True):
-                if name := as_symbol(dim):
-                    sizes.setdefault(name, size)
-            if substitute(place.type.shape, sizes) != shape:
-                raise GuardFailed(early=True)
-        outputs = [substitute(place.type.shape, sizes) for place in self.plan.early_outputs]
-        if any(size < 0 for shape in outputs for size in shape):
+def _prepare(plans: Sequence[Plan], *shapes: tuple[int, ...]) -> tuple[Plan, Any, Any]:
+    """Input shapes -> the plan, the registers that they set, and its early outputs' shapes."""
+    sizes: dict[str, int] = {}
+    for place, shape in zip(plans[0].inputs, shapes, strict=True):
+        if max(shape, default=0) > MAX_SIZE:
+            raise InputError(f"a size must be at most {MAX_SIZE}, got {list(shape)}")
+        for dim, size in zip(place.type.shape, shape, strict=True):
+            if name := as_symbol(dim):
+                sizes.setdefault(name, size)
+        if substitute(place.type.shape, sizes) != shape:
             raise GuardFailed(early=True)
-        return [(self.plan.symbols[name], size) for name, size in sizes.items()], outputs
+    plan = next(plan for plan in plans if min(substitute(plan.suits, sizes), default=0) >= 0)
+    outputs = [substitute(place.type.shape, sizes) for place in plan.early_outputs]
+    if any(size < 0 for shape in outputs for size in shape):
+        raise GuardFailed(early=True)
+    return plan, [(plan.symbols[name], size) for name, size in sizes.items()], outputs
+
+
+def _handle(event: Event, workspace: Workspace, outputs: list[Any]) -> None:
+    match event:
+        case Allocate(place):
+            workspace.allocate(place, outputs, workspace.shape(place))
+        case Poll(register):
+            workspace.registers[register] = POLL_INTERVAL
+        case Launched() if fault := workspace.registers[Register.FAULT]:
+            origin = event.culprits[fault - 1]
+            error = InferError(f"{origin.op}: an index is out of range")
+            error.context += [f"from {origin.source}"] if origin.source else []
+            raise error
+        case HostCall():
+            _call_host(event, workspace, outputs)
+
+
+def _call_host(call: HostCall, workspace: Workspace, outputs: list[Any]) -> None:
+    attrs = {name: substitute(value, workspace) for name, value in call.attrs.items()}
+    with Evaluator(call.origin) as evaluator:
+        operands = map_slots(lambda place: evaluator.constant(workspace.view(place)), call.operands)
+        results = evaluator.apply(op_info(call.op), operands, attrs)
+    for place, result in zip(flatten(call.results), flatten(results), strict=True):
+        array = result.type.content
+        for dim, size in zip(place.type.shape, array.shape, strict=True):
+            if name := as_symbol(dim):
+                workspace.define(name, size)
+        workspace.allocate(place, outputs, array.shape)
+        if array.size:
+            workspace.view(place)[...] = array
 
 
 def _timed(event: Event, seconds: float, workspace: Workspace) -> list[KernelTime]:

@@ -88,7 +88,7 @@ class NativeFunction:
 
     @property
     def host_ops(self) -> list[str]:
-        events = self._general.plan.events.values()
+        events = self._general.plans[0].events.values()
         return [event.origin.op or event.op for event in events if isinstance(event, HostCall)]
 
     @cached_property

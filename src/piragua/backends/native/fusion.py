@@ -17,7 +17,6 @@ from piragua.kernel import Buffer
 from piragua.passes.typical import typical
 
 _MAX_FUSED_OPS = 96  # Bounds the depth of recursion and the size of a kernel.
-_FREE_TO_REPEAT = ("prim.iota", "prim.dims", "prim.pad")
 
 
 @dataclass(eq=False)
@@ -63,7 +62,8 @@ class Fusion:
             elif self._placed(base).memory is base:
                 self._buffers[value] = self._storage.views[value]
             else:
-                assert op is not None and (view := view_through(op, self._placed(op.inputs[0])))
+                view = view_through(op, self._placed(op.inputs[0])) if op else None
+                assert view is not None, "a placed value has only views that any strides allow"
                 self._buffers[value] = view
         return self._buffers[value]
 
@@ -101,7 +101,7 @@ class Fusion:
         contexts = list(self._contexts.pop(value, ()))
         if self._storage.base(value) is not value:
             return contexts
-        if value not in self.stored and op.name in _FREE_TO_REPEAT:
+        if value not in self.stored and _is_free_to_repeat(op):
             return contexts
         if value not in self.stored and len(contexts) == 1:
             group, index = contexts[0]
@@ -125,7 +125,7 @@ class Fusion:
                 or source.block is not op.block
                 or (kind is Kind.ANCHOR and op.name != "prim.reduce")
                 or merges_axes(op)
-                or (is_repeated and source.name not in _FREE_TO_REPEAT)
+                or (is_repeated and not _is_free_to_repeat(source))
                 or len(group.ops) >= _MAX_FUSED_OPS
             ):
                 self._store(value)
@@ -133,6 +133,15 @@ class Fusion:
                 self._contexts[value][group, index] = None
             else:
                 self._contexts[value][group, (op, index)] = None
+
+
+def _is_free_to_repeat(op: Operation) -> bool:
+    """Positions, sizes and bounds checks cost less than a load."""
+    while op.name in ("cast", "prim.reshape") and op.inputs[0].producer:
+        op = op.inputs[0].producer
+        if op.name == "prim.pad":
+            return False
+    return op.name in ("prim.iota", "prim.dims", "prim.pad")
 
 
 def _has_same_axes(operand: Value, result: Value) -> bool:

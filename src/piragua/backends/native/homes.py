@@ -18,9 +18,8 @@ from piragua.backends.native.target import Target
 from piragua.backends.native.views import compact
 from piragua.backends.native.workspace import ALIGNMENT, aligned_empty
 from piragua.ir import Array, Block, Dim, Expr, Operation, TensorType, Value
-from piragua.ir.dims import exact_div, floor_div, maximum, total
+from piragua.ir.dims import floor_div, maximum, minimum
 from piragua.ir.types import DTYPES
-from piragua.passes.typical import typical
 
 
 def byte_size(type: TensorType) -> Dim:
@@ -123,9 +122,7 @@ class Homes:
             self._clock += 1
             started = self._clock
             if isinstance(step, Launch):
-                touched = set(
-                    self._touch(*step.touched, *(v for k in step.kernels for v in k.written))
-                )
+                touched = set(self._touch(*step.lifetimes))
             else:
                 self._house_carried(step)
                 touched = set(self._touch(*step.inputs, *step.outputs))
@@ -194,39 +191,20 @@ class Homes:
         """A tensor that lives within one banded launch needs room for a band only."""
         launches = [s for steps in self._steps.values() for s in steps if isinstance(s, Launch)]
         for launch in launches:
-            units = launch.units
             if len(launch.kernels) == 1:
-                self.bandings[launch] = Banding(maximum(units, 1) * launch.grain)
+                self.bandings[launch] = Banding(maximum(launch.units, 1) * launch.grain)
                 continue
-            per_unit = {v: exact_div(byte_size(v.type), units) or 0 for v in launch.aligned(units)}
-            lifetimes: dict[Value, Lifetime] = {}
-            for n, kernel in enumerate(launch.kernels):
-                for value in kernel.touched:
-                    lifetimes.setdefault(value, Lifetime(n, n)).last = n
-            band = self._band(launch, per_unit, lifetimes)
+            grain_bytes = maximum(launch.live_bytes * launch.grain, 1)
+            band = maximum(floor_div(self._target.l2_bytes // 3, grain_bytes), 1) * launch.grain
             sizes = {
-                value: band * size
-                for value, size in per_unit.items()
+                value: minimum(band, launch.units) * size
+                for value, size in launch.unit_bytes.items()
                 if self._lifetimes[value].first == self._lifetimes[value].last
-                and any(value in kernel.written for kernel in launch.kernels)
+                and value in launch.written
                 and value not in self.of
                 and value not in self._rows
-                and self._assembler.is_early((band, size))
+                and self._assembler.is_early((band, size, launch.units))
             }
-            offsets, size = lay_out(lifetimes, sizes, self._assembler.named)
+            offsets, size = lay_out(launch.lifetimes, sizes, self._assembler.named)
             self.bandings[launch] = Banding(band, size)
-            yield from ((value, (offset, per_unit[value])) for value, offset in offsets.items())
-
-    def _band(
-        self, launch: Launch, per_unit: dict[Value, Dim], lifetimes: dict[Value, Lifetime]
-    ) -> Dim:
-        """As many units as keep what is alive at once within half of L2."""
-        alive = (
-            total(
-                size for v, size in per_unit.items() if lifetimes[v].first <= n <= lifetimes[v].last
-            )
-            for n in range(len(launch.kernels))
-        )
-        widest = max(alive, key=typical) * launch.grain
-        grains = maximum(floor_div(self._target.l2_bytes // 3, maximum(widest, 1)), 1)
-        return grains * launch.grain
+            yield from ((v, (offset, launch.unit_bytes[v])) for v, offset in offsets.items())

@@ -218,6 +218,8 @@ def _run(target: Target) -> None:
         for known, compute in _ARITHMETIC.items():
             with when(op.equals(known)):
                 registers[a] = compute(b, c)
+                if known in (Op.ADD, Op.MULTIPLY):  # A size that wrapped would be too small.
+                    running.value = abs(compute(b.astype(float), c.astype(float))) <= 2.0**63
         with when(op.equals(Op.JUMP_IF) & (b > 0)):
             counter.value = a
         with when(op.equals(Op.TRAP_IF)):

@@ -65,7 +65,7 @@ class Launched:
 Event: TypeAlias = Finish | Poll | Violation | Allocate | HostCall | Launched
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plan:
     code: Array
     tables: Array
@@ -75,10 +75,11 @@ class Plan:
     early_outputs: tuple[Place, ...]  # Those whose sizes follow from the inputs'.
     output_count: int
     events: Mapping[int, Event]  # Why the runtime may stop at an instruction.
+    suits: tuple[Dim, ...]  # A call takes the first plan for which none of these is negative.
 
 
 @dataclass(frozen=True)
 class Artifact:
-    plan: Plan
+    plans: tuple[Plan, ...]
     object_code: bytes
     kernel_names: tuple[str, ...]

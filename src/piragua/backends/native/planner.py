@@ -47,6 +47,7 @@ class Planner:
     ) -> None:
         self._body, self._kernels = body, kernels
         self._assembler = assembler = Assembler()
+        self.is_early = assembler.is_early
         self._tables: list[int] = []
         for arg in body.args:
             for name in sorted(arg.type.symbols):
@@ -64,7 +65,13 @@ class Planner:
         self._homes = Homes(body, self._steps, fusion, assembler, constants, target)
         self._allocated = {x for x in body.results if assembler.is_early(x.shape)}
 
-    def plan(self) -> Plan:
+    @property
+    def launches(self) -> list[Launch]:
+        return [
+            step for steps in self._steps.values() for step in steps if isinstance(step, Launch)
+        ]
+
+    def plan(self, suits: tuple[Dim, ...] = ()) -> Plan:
         early_outputs = tuple(
             self._homes.place(x) for x in self._body.results if x in self._allocated
         )
@@ -81,6 +88,7 @@ class Planner:
             early_outputs=early_outputs,
             output_count=len(self._body.results),
             events=events,
+            suits=suits,
         )
 
     def _block(self, block: Block) -> None:
@@ -107,8 +115,7 @@ class Planner:
                 self._assembler.trap_if_negative(slack, Allocate(self._homes.place(root)))
 
     def _launch(self, launch: Launch) -> None:
-        self._allocate(v for v in launch.touched if any(v in k.written for k in launch.kernels))
-        self._allocate(value for kernel in launch.kernels for value in kernel.written)
+        self._allocate(launch.written)
         register, banding = self._assembler.register, self._homes.bandings[launch]
         generators = [kernel.generator for kernel in launch.kernels]
         is_alone = len(generators) == 1

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import takewhile
 from math import lcm
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from piragua.backends.native import llvm_ir
+from piragua.backends.native.arena import Lifetime
 from piragua.backends.native.fusion import Fusion, Group, Memory
 from piragua.backends.native.kernels.contraction import Contraction
 from piragua.backends.native.kernels.depthwise import Depthwise
@@ -22,7 +24,7 @@ from piragua.backends.native.kernels.winograd import WinogradInput, WinogradOutp
 from piragua.backends.native.storage import Kind, kind_of
 from piragua.backends.native.target import Target
 from piragua.ir import Block, Dim, Operation, Value
-from piragua.ir.dims import product
+from piragua.ir.dims import ceil_div, exact_div, product, total
 from piragua.kernel.program import Kernel
 from piragua.passes.typical import typical, typical_bytes
 
@@ -34,7 +36,7 @@ _GENERATORS: dict[str, type[Generator]] = {
     "native.winograd_input": WinogradInput,
     "native.winograd_output": WinogradOutput,
 }
-_MIN_UNITS_PER_THREAD = 4
+_MAX_CHAIN = 512
 
 
 class FusedKernel:
@@ -44,7 +46,7 @@ class FusedKernel:
         with Kernel(target.lanes) as kernel:
             self.generator.write()
         self.code = llvm_ir.emit(kernel)
-        self.written: set[Value] = {fusion.buffer(x).memory.root for x in group.root.outputs}
+        self.written = {fusion.buffer(x).memory.root: None for x in group.root.outputs}
         pointers = [item for item in self.code.arguments if isinstance(item, Memory)]
         self.touched: dict[Value, None] = dict.fromkeys(memory.root for memory in pointers)
 
@@ -70,14 +72,10 @@ class FusedKernel:
 
 @dataclass(eq=False)
 class Launch:
-    kernels: list[FusedKernel]
-    options: list[Dim] = field(default_factory=list)  # The unit counts that suit all its kernels.
+    """Several kernels share the count of `units`; a single one has a unit per row."""
 
-    @property
-    def units(self) -> Dim:
-        if len(self.kernels) == 1:
-            return product(self.kernels[0].generator.axes)
-        return max(self.options, key=typical)
+    kernels: list[FusedKernel]
+    units: Dim
 
     def rows_per_unit(self, kernel: FusedKernel) -> Dim:
         return 1 if len(self.kernels) == 1 else kernel.splits[self.units][0]
@@ -86,55 +84,101 @@ class Launch:
     def grain(self) -> int:
         return lcm(*(k.generator.grain for k in self.kernels if self.rows_per_unit(k) == 1))
 
-    @property
-    def touched(self) -> dict[Value, None]:
-        return {value: None for kernel in self.kernels for value in kernel.touched}
+    @cached_property
+    def written(self) -> dict[Value, None]:
+        return {value: None for kernel in self.kernels for value in kernel.written}
 
-    def aligned(self, units: Dim) -> list[Value]:
-        apart = {v for k in self.kernels for v in k.touched if v not in k.splits[units][1]}
-        return [value for value in self.touched if value not in apart]
+    @cached_property
+    def lifetimes(self) -> dict[Value, Lifetime]:
+        """Of all that it touches, in positions of its kernels."""
+        lifetimes: dict[Value, Lifetime] = {}
+        for n, kernel in enumerate(self.kernels):
+            for value in (*kernel.touched, *kernel.written):
+                lifetimes.setdefault(value, Lifetime(n, n)).last = n
+        return lifetimes
+
+    @cached_property
+    def unit_bytes(self) -> dict[Value, Dim]:
+        """Of the tensors that all its kernels cut alike."""
+        apart = {v for k in self.kernels for v in k.touched if v not in k.splits[self.units][1]}
+        sizes = {v: exact_div(v.type.size, self.units) for v in self.lifetimes if v not in apart}
+        return {v: size * v.dtype.itemsize for v, size in sizes.items() if size is not None}
+
+    @cached_property
+    def live_bytes(self) -> Dim:
+        """Per unit, where the most is alive."""
+        spans = [(self.lifetimes[value], size) for value, size in self.unit_bytes.items()]
+        moments = (
+            [s for at, s in spans if at.first <= n <= at.last] for n in range(len(self.kernels))
+        )
+        return total(max(moments, key=lambda sizes: sum(map(typical, sizes))))
 
 
 Step: TypeAlias = Launch | Operation
 
 
+@dataclass
+class _Band:
+    """What is known of a growing launch, were it cut into this many units."""
+
+    units: Dim
+    apart: set[Value] = field(default_factory=set)
+    touched: set[Value] = field(default_factory=set)
+    written: set[Value] = field(default_factory=set)
+    weight_bytes: int = 0
+
+    def add(self, kernel: FusedKernel, cache_bytes: int) -> bool:
+        """False if the kernel cannot join, or should not."""
+        if self.units not in kernel.splits:
+            return False
+        aligned = kernel.splits[self.units][1]
+        apart = kernel.touched.keys() - aligned
+        self.weight_bytes += sum(
+            typical_bytes(v.type) for v in apart - self.apart if v.type.constant is not None
+        )
+        self.apart |= apart
+        self.written |= kernel.written.keys()
+        passed_on = self.touched & kernel.touched.keys() & self.written
+        self.touched |= kernel.touched.keys()
+        unit_bytes = sum(typical_bytes(value.type) for value in aligned) / typical(self.units)
+        # Every band reads all the weights, so they must stay in the cache too.
+        fits = max(self.weight_bytes, unit_bytes) <= cache_bytes
+        return fits and not passed_on & self.apart
+
+
 class Scheduler:
     def __init__(self, fusion: Fusion, target: Target, threads: int) -> None:
         self.fusion, self.target, self.threads = fusion, target, threads
-        self.kernels = {
-            op: FusedKernel(fusion, group, target) for op, group in fusion.groups.items()
-        }
+        groups = fusion.groups.items()
+        self.kernels = {op: FusedKernel(fusion, group, target) for op, group in groups}
 
     def steps(self, block: Block, skipped: set[Operation]) -> Iterator[Step]:
-        launch = None
+        waiting: list[FusedKernel] = []
         for op in block.ops:
-            if kernel := self.kernels.get(op):
-                if launch and (options := self._options(launch, kernel)):
-                    launch.kernels.append(kernel)
-                    launch.options = options
-                    continue
-                yield from [launch] if launch else []
-                launch = Launch([kernel], list(kernel.splits))
+            if op in self.kernels:
+                waiting.append(self.kernels[op])
             elif kind_of(op) in (Kind.RUNTIME, Kind.HOST) and op not in skipped:
-                yield from [launch, op] if launch else [op]
-                launch = None
-        yield from [launch] if launch else []
+                yield from (*self._launches(waiting), op)
+                waiting = []
+        yield from self._launches(waiting)
 
-    def _options(self, launch: Launch, kernel: FusedKernel) -> list[Dim]:
-        return [
-            units
-            for units in launch.options
-            if units in kernel.splits
-            and typical(units) >= _MIN_UNITS_PER_THREAD * self.threads
-            and self._can_band(Launch([*launch.kernels, kernel]), units)
-        ]
+    def _launches(self, kernels: list[FusedKernel]) -> Iterator[Launch]:
+        """Greedily the longest chain; of its cuts, the finest."""
+        start = 0
+        while start < len(kernels):
+            first = kernels[start]
+            options = [(1, 0, product(first.generator.axes))]
+            for units in first.splits:
+                if shares_evenly(typical(units), self.threads) >= 0:
+                    band, chain = _Band(units), kernels[start : start + _MAX_CHAIN]
+                    limit = self.target.l2_bytes * 5 // 4
+                    length = len(list(takewhile(partial(band.add, cache_bytes=limit), chain)))
+                    options += [(length, typical(units), units)] * (length > 1)
+            length, _, units = max(options, key=lambda option: option[:2])
+            yield Launch(kernels[start : start + length], units)
+            start += length
 
-    def _can_band(self, launch: Launch, units: Dim) -> bool:
-        aligned, last = set(launch.aligned(units)), launch.kernels[-1]
-        earlier = Launch(launch.kernels[:-1])
-        written = last.written.union(*(kernel.written for kernel in earlier.kernels))
-        if not written & last.touched.keys() & earlier.touched.keys() <= aligned:
-            return False
-        # Every band reads all the weights, so they must stay in the cache too.
-        weights = [v for v in launch.touched if v not in aligned and v.type.constant is not None]
-        return sum(typical_bytes(value.type) for value in weights) <= self.target.l2_bytes * 1.25
+
+def shares_evenly(units: Dim, threads: int) -> Any:
+    """Not negative if no thread gets much more than its share of the units."""
+    return 7 * units - 6 * threads * ceil_div(units, threads)

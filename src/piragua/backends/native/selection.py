@@ -5,6 +5,7 @@ Weights are packed by ordinary ops, so constant ones fold and the others get a k
 
 from __future__ import annotations
 
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,16 @@ def copy(x: Tensor) -> Tensor:
     return private_op("native.copy", [x], x.type.with_shape(x.shape))
 
 
+def _contiguous_run(a: Tensor) -> int:
+    """The size of the last axis, unless a transpose has spread it out."""
+    value = a.value
+    while (op := value.producer) and op.name in ("prim.reshape", "prim.patches", "transpose"):
+        if op.name == "transpose" and op.attrs["perm"][-1] != value.type.rank - 1:
+            return 1
+        value = op.inputs[0]
+    return size if isinstance(size := a.shape[-1], int) and size else 1
+
+
 def contract(a: Tensor, b: Tensor, outer: int, target: Target) -> Tensor:
     """[*batch, *rows, G, *depth] x [*batch, G, K, N] -> [*batch, *rows, G * N].
 
@@ -68,16 +79,19 @@ def contract(a: Tensor, b: Tensor, outer: int, target: Target) -> Tensor:
     batch, (groups, depth, columns) = b.rank - 3, b.shape[-3:]
     rows = product(a.shape[batch:outer])
     height = rows if isinstance(rows, int) else max(typical(rows), _FEW_ROWS)
-    tile = tiles.choose_tile(height, typical(columns), a.dtype, target)
+    run = _contiguous_run(a)
+    tile = tiles.choose_tile(height, typical(columns), typical(depth), run, a.dtype, target)
     panels = ceil_div(columns, tile.columns)
     padded = pad_axis(b, b.rank - 1, 0, panels * tile.columns - columns)
-    packed = padded.reshape((*b.shape[:-1], panels, tile.columns)).moveaxis(-2, -3)
+    packed = padded.reshape((*b.shape[:-2], depth // tile.fold, tile.fold, panels, tile.columns))
+    packed = packed.moveaxis(-3, -1).moveaxis(-3, -4)
+    packed = packed.reshape((*packed.shape[:-2], tile.columns * tile.fold))
     if b.constant is None and (padded is b or typical(depth) > _SMALL_DEPTH):
         packed = copy(packed)
     # A kernel has no masks, so an unknown width is computed to the end of its last panel.
     width = columns if isinstance(columns, int) else panels * tile.columns
     type = a.type.with_shape((*a.shape[:outer], groups * width))
-    attrs = {"batch": batch, "outer": outer, "tile": (tile.rows, tile.vectors), "columns": width}
+    attrs = {"batch": batch, "outer": outer, "tile": astuple(tile), "columns": width}
     y = private_op("native.contract", [a, packed], type, **attrs)
     if width == columns:
         return y
@@ -132,8 +146,9 @@ def _winograd_size(op: Operation, filter: Tensor, target: Target) -> int:
     def cycles(size: int) -> float:
         side = size + taps - 1
         count = typical(shape[0] * ceil_div(shape[1], size) * ceil_div(shape[2], size))
-        tile = tiles.choose_tile(count, outputs, FLOAT32, target)
-        products = side * side * (depth + 8) * tiles.cycles(tile, count, outputs)
+        points, length = (side * side, depth) if size > 1 else (1, taps * taps * depth)
+        tile = tiles.choose_tile(count, outputs, length, depth, FLOAT32, target)
+        products = points * tiles.cycles(tile, count, outputs, length)
         weights = 4 * side * side * depth * outputs / _BYTES_PER_CYCLE
         vectors = -(-depth // target.lanes) + -(-outputs // target.lanes)
         transforming = count * vectors * side * side * (2 + side / 3) * (size > 1)

@@ -102,7 +102,9 @@ class Storage:
             return is_dense(self.views[value])
 
         def has_dense_channels(position: int, value: Value) -> bool:
-            is_broadcast = op.name == "native.contract" and position == 0
+            is_broadcast = (
+                op.name == "native.contract" and position == 0 and op.attrs["tile"][-1] == 1
+            )
             return is_broadcast or value.shape[-1] == 1 or self.views[value].strides[-1] == 1
 
         kind = kind_of(op)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,6 +15,12 @@ from piragua.ir import Array
 from piragua.ir.dims import substitute
 
 ALIGNMENT = 64
+_MIN_ALIGNED_BYTES = 16384  # Aligning a smaller result costs more than it saves.
+
+
+def address_of(array: Array) -> int:
+    """`array.ctypes.data`, ten times as fast: NumPy's ABI has the pointer first in the object."""
+    return ctypes.c_int64.from_address(id(array) + object.__basicsize__).value
 
 
 def aligned_empty(size: int) -> Array:
@@ -21,7 +28,7 @@ def aligned_empty(size: int) -> Array:
         raw = np.empty(size + ALIGNMENT, np.uint8)
     except (MemoryError, ValueError):
         raise InputError(f"the inputs are too large: they need {size:,} bytes at once") from None
-    start = -raw.ctypes.data % ALIGNMENT
+    start = -address_of(raw) % ALIGNMENT
     return raw[start : start + size]
 
 
@@ -45,15 +52,23 @@ class Workspace(Mapping[str, int]):
     def __len__(self) -> int:
         return len(self._symbols)
 
+    def define(self, symbol: str, value: int) -> None:
+        self.registers[self._symbols[symbol]] = value
+
     def shape(self, place: Place) -> tuple[int, ...]:
         return tuple(max(size, 0) for size in substitute(place.type.shape, self))
 
     def allocate(self, place: Place, outputs: list[Any], shape: tuple[int, ...]) -> None:
-        size = int(np.prod(shape, dtype=object)) * place.type.dtype.itemsize
+        dtype = place.type.dtype
+        size = math.prod(shape) * dtype.itemsize
         if place.output is not None:
-            block = aligned_empty(size)
-            outputs[place.output] = block.view(place.type.dtype).reshape(shape)
-            self.registers[place.register] = block.ctypes.data
+            is_small = size < _MIN_ALIGNED_BYTES
+            array = (
+                np.empty(shape, dtype)
+                if is_small
+                else np.ndarray(shape, dtype, aligned_empty(size))
+            )
+            outputs[place.output], self.registers[place.register] = array, address_of(array)
         elif place.grows and size > self.registers[place.register + 1]:
             # Free the old block first. A block that grew once is likely to grow again.
             grew = self._blocks.pop(self.registers[place.register], None) is not None
@@ -65,7 +80,7 @@ class Workspace(Mapping[str, int]):
 
     def view(self, place: Place) -> Array:
         shape, dtype = self.shape(place), place.type.dtype
-        size = int(np.prod(shape)) * dtype.itemsize
+        size = math.prod(shape) * dtype.itemsize
         memory = (
             (ctypes.c_char * size).from_address(self.registers[place.register]) if size else b""
         )

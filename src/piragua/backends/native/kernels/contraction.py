@@ -42,8 +42,9 @@ class Contraction(Generator):
         assert op is not None
         self.a, self.b = map(self.fusion.buffer, op.inputs)
         self.batch, self.outer, self.columns = (op.attrs[k] for k in ("batch", "outer", "columns"))
-        self.tile = Tile(*op.attrs["tile"], self.target.lanes_of(self.a.dtype))
-        self.groups, self.panels, self.depth = self.b.shape[-4:-1]
+        self.tile = Tile(*op.attrs["tile"])
+        self.groups, self.panels, self.steps_per_tile = self.b.shape[-4:-1]
+        self.depth = self.steps_per_tile * self.tile.fold
         self.axes, self.grain = self.a.shape[: self.outer], self.tile.rows
         self.parts = self.groups * self.panels
         self.footprint = Footprint(self.axes, self.touch)
@@ -117,7 +118,8 @@ class Contraction(Generator):
         lanes, inner = self.tile.lanes, len(self.a.shape) - self.outer - 1
         left = [self.a.at(self.a.address((*row, group, *(0,) * inner))) for row in rows]
         right = self.b.at(self.b.address((*rows[0][: self.batch], group, panel, 0, 0)))
-        starts, across = range(0, width, lanes), lane(lanes)
+        fold, starts, across = self.tile.fold, range(0, width * self.tile.fold, lanes), lane(lanes)
+        folded, copies = lane(fold), [n % fold for n in range(lanes)]
         zero = scalar(0, self.a.dtype)
         sums = [[Variable(zero, like=across) for _ in starts] for _ in rows]
         for offset, step in self.steps(right, turn):
@@ -125,21 +127,26 @@ class Contraction(Generator):
             if len(starts) <= len(rows):  # Hold the fewer in registers, and stream the others.
                 weights = [right[at + start] for start in starts]
                 for pointer, row_sums in zip(left, sums, strict=True):
-                    element = pointer[offset]
+                    element = pointer[offset + folded].pick(copies)
                     for weight, so_far in zip(weights, row_sums, strict=True):
                         so_far.value = fma(element, weight, so_far.value)
             else:
-                elements = [pointer[offset] for pointer in left]
+                elements = [pointer[offset + folded].pick(copies) for pointer in left]
                 for column, start in enumerate(starts):
                     weight = right[at + start]
                     for element, row_sums in zip(elements, sums, strict=True):
                         row_sums[column].value = fma(element, weight, row_sums[column].value)
         first = as_index(group * self.columns + panel * self.tile.columns)
         for column, start in enumerate(starts):
-            used = min(lanes, width - start)
-            at = first + start + (across if used == lanes else lane(used))
+            used = min(lanes // fold, width - start // fold)
+            at = first + start // fold + lane(used)
             for row, row_sums in zip(rows, sums, strict=True):
-                self.finish((*row, at), row_sums[column].value.pick(range(used)))
+                value = row_sums[column].value
+                while value.lanes > lanes // fold:
+                    value = value.pick(range(0, value.lanes, 2)) + value.pick(
+                        range(1, value.lanes, 2)
+                    )
+                self.finish((*row, at), value.pick(range(used)))
 
     def steps(self, right: Buffer, turn: Dim) -> Iterator[tuple[Dim, Dim]]:
         """(offset in a row of the left operand, row of the panel) for each contracted element."""
@@ -148,6 +155,8 @@ class Contraction(Generator):
         for size, stride in (pair for pair in pairs if pair[0] != 1):
             is_next = axes and axes[-1][1] == size * stride
             axes[-1:] = [(axes[-1][0] * size, stride)] if is_next else [*axes[-1:], (size, stride)]
+        if (fold := self.tile.fold) > 1:
+            axes[-1] = axes[-1][0] // fold, fold
         yield from self.nested_steps(axes, 0, 0, right, turn)
 
     def nested_steps(
@@ -172,6 +181,6 @@ class Contraction(Generator):
     def prefetch(self, right: Buffer, step: Dim, unroll: int, turn: Dim) -> None:
         """One line per iteration: a few tiles in a row together fetch the next panel."""
         line = _CACHE_LINE // self.b.dtype.itemsize
-        turns = -(-unroll * self.tile.columns // line)
-        share = turn % turns * (self.depth // unroll) * line
+        turns = -(-unroll * self.tile.vectors * self.tile.lanes // line)
+        share = turn % turns * (self.steps_per_tile // unroll) * line
         right.prefetch(self.b.strides[-3] + share + step * -(-line // unroll))

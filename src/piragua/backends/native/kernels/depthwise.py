@@ -97,7 +97,9 @@ class Depthwise(Generator):
                 readers.setdefault(pixel * stride + tap * dilation, []).append((pixel, tap))
         left = column * stride - self.before[-1]
         for taps, places in self.filter_rows(row):
-            line = self.x.at(self.x.address((row[0], *places, left, first)))
+            line = self.x.at(
+                self.x.address((row[0], *places, 0, first)) + left * self.x.strides[-2]
+            )
             weights = {}
             for offset in sorted(readers):
                 pointer = line.at(offset * self.x.strides[-2])

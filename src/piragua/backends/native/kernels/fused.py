@@ -1,4 +1,4 @@
-"""What all generators share: computing a group's ops at an index, and learning what that touches."""
+"""What all generators share: computing a group's ops at an index, and what that touches."""
 
 from __future__ import annotations
 

@@ -153,7 +153,7 @@ class Reduction(Map):
     ) -> Scalar:
         """One accumulator per width of vector that covers a part of the row."""
         combine = self.monoid.combine
-        widths = [w for w in (1 << n for n in reversed(range(width.bit_length())))]
+        widths = [1 << n for n in range(width.bit_length())]
         partial = {w: Variable(identity, lanes=w) for w in widths}
         used: dict[int, None] = {}
         for steps in _nested_loops(sizes):

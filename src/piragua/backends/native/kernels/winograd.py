@@ -129,7 +129,8 @@ class WinogradInput(_Transform):
                 for is_edge, condition in ((False, inside), (True, ~inside)):
                     with when(condition):
                         for row in loop(side):
-                            line = self.x.at(self.x.address((image, top + row, left, first)))
+                            corner = (top + row) * self.x.strides[1] + left * self.x.strides[2]
+                            line = self.x.at(self.x.address((image, 0, 0, first)) + corner)
                             pointers = [line.at(n * self.x.strides[2]) for n in range(side)]
                             for n in range(side * is_edge):
                                 exists = scalar(top + row).view("uint64") < self.x.shape[1]
@@ -166,7 +167,7 @@ class WinogradOutput(_Transform):
                         columns[row, column, across] = value
                 for row in loop(minimum(size, height - top)):
                     elements = [columns[row, column, across] for column in range(side)]
-                    # Past the edge, the last pixel is stored, and then overwritten by its own value.
+                    # Past the edge, the last pixel is stored, then overwritten by its own value.
                     for n, value in reversed(list(enumerate(_transform_output(matrix, elements)))):
                         at = as_index(minimum(left + n, width - 1))
                         self.finish((image, top + row, at, channel), value)
