@@ -62,6 +62,9 @@ class Definition(Protocol):
     @property
     def has_effect(self) -> bool: ...
 
+    def check(self, op: Operation) -> None:
+        """Raises TypeError or ValueError unless the op has this signature."""
+
 
 class Value:
     __slots__ = ("name", "owner", "stop_gradient", "type", "users")

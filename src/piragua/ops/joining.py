@@ -22,6 +22,9 @@ def _first(x: Sequence[Tensor]) -> Tensor:
     return x[0]
 
 
+MAX_PARTS = 10_000  # Each is an op of its own.
+
+
 @rules("concat")
 class Concat:
     """Joins tensors along an axis that they have."""
@@ -89,8 +92,8 @@ class SplitWithNum:
         return np.split(x, num, axis)
 
     def decompose(x: Tensor, *, num: int, axis: int) -> list[Tensor]:
-        if num < 1:
-            raise InferError(f"num must be positive, got {num}")
+        if not 1 <= num <= MAX_PARTS:
+            raise InferError(f"num must be in [1, {MAX_PARTS}], got {num}")
         parts: list[Tensor]
         (parts,) = ops.split.results(x, [x.shape[normalize_axis(axis, x.rank)] // num] * num, axis)
         return parts
@@ -114,4 +117,6 @@ class Unstack:
         size = x.shape[normalize_axis(axis, x.rank)]
         count = same_size(size, num, "num and the size of the axis") if num > 0 else size
         rows = range(static(count, "the size of the axis"))
+        if len(rows) > MAX_PARTS:
+            raise InferError(f"there can be at most {MAX_PARTS} slices, got {count}")
         return [x.narrow(axis, row, 1).squeeze(axis) for row in rows]

@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
+
+from piragua.ir import Operation
+from piragua.schema.attributes import coerce
 
 REQUIRED: Any = type("Required", (), {"__repr__": lambda self: "REQUIRED"})()
 
@@ -140,6 +144,25 @@ class OpInfo:
     @property
     def has_effect(self) -> bool:
         return "SideEffect" in self.traits
+
+    def check(self, op: Operation) -> None:
+        """For ops that no builder made: raises TypeError or ValueError unless they fit."""
+        ports = zip_longest(self.inputs, op.operands)
+        for port, slot in (*ports, *zip_longest(self.outputs, op.results)):
+            if port is None:
+                raise ValueError(f"{self.name} has too many operands or results")
+            if slot and not port.is_mutable_attribute and isinstance(slot, tuple) != port.is_list:
+                raise ValueError(f"{port.name} must {'' if port.is_list else 'not '}be a list")
+        given = {port.name for port, slot in zip(self.inputs, op.operands, strict=False) if slot}
+        required = [port.name for port in self.tensors if not port.optional]
+        required += [attr.name for attr in self.attrs if attr.default is REQUIRED]
+        if missing := [name for name in required if name not in given | op.attrs.keys()]:
+            raise ValueError(f"{self.name} needs {missing[0]}")
+        types = {attr.name: attr.type for attr in self.attrs}
+        for name, value in op.attrs.items():
+            if name not in types:
+                raise ValueError(f"{self.name} has no attribute {name}")
+            op.attrs[name] = coerce(types[name], value)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By name, as functions pickle: the rules live in the registry."""
