@@ -271,6 +271,13 @@ class InstanceNorm:
         return from_channels_last(out.astype(x.dtype)), mean.reshape(flat), factor.reshape(flat)
 
 
+@rules("batch_norm_grad", "instance_norm_grad")
+class NormGrad:
+    def recover(*, grad_bias_grad: Tensor | None, **_: Any) -> dict[str, Tensor | None]:
+        """The bias's value does not matter, but without one there is no gradient of it."""
+        return {"bias": grad_bias_grad}
+
+
 @rules("rms_norm")
 class RmsNorm:
     """Divides by the root of the mean square over the trailing `normalized_shape`."""

@@ -224,6 +224,12 @@ class Pool2d:
         return from_channels_last((sums / count).astype(x.dtype), data_format)
 
 
+@rules("pool2d_grad")
+class Pool2dGrad:
+    def recover(*, x: Tensor, grad_x_grad: Tensor | None, **attrs: Any) -> dict[str, Tensor]:
+        return dict.fromkeys(("out", "grad_out"), ops.pool2d(x, **attrs))
+
+
 @rules("pool3d")
 class Pool3d(Pool2d):
     """`pool2d` for volumes."""
@@ -239,18 +245,26 @@ class Pool3d(Pool2d):
 class LpPool2d:
     """The p-th root of the sum of the p-th powers in each window, where p is `norm_type`."""
 
-    samples = [_case(f32[2, 3, 6, 7].between(0.5, 2), "lp", 3, 2, norm_type=p) for p in (2, 1.5)]
+    samples = [
+        _case(f32[2, 3, 6, 7].between(0.5, 2), "lp", 3, 2, norm_type=p) for p in (2, 1.5, np.inf)
+    ]
 
     def reference(x: Array, *, norm_type: float, data_format: str, **attrs: Any) -> Array:
         x = to_channels_last(x, data_format)
+        if norm_type == np.inf:
+            return from_channels_last(
+                _reference(x, "max", _lp_windows(x.shape, **attrs)), data_format
+            )
         sums = _reference(x**norm_type, "sum", _lp_windows(x.shape, **attrs))
         return from_channels_last(sums ** (1 / norm_type), data_format)
 
     def decompose(x: Tensor, *, norm_type: float, data_format: str, **attrs: Any) -> Tensor:
         check_rank("x", x, 4)
-        if norm_type == 0 or not np.isfinite(norm_type):
-            raise InferError(f"norm_type must be finite and not zero, got {norm_type}")
+        if norm_type == 0 or not norm_type > -np.inf:
+            raise InferError(f"norm_type must not be 0, -inf or NaN, got {norm_type}")
         x = to_channels_last(x, data_format)
+        if norm_type == np.inf:
+            return from_channels_last(_reduce(x, "max", _lp_windows(x.shape, **attrs)), data_format)
         sums = _reduce(widened(x) ** norm_type, "sum", _lp_windows(x.shape, **attrs))
         return from_channels_last((sums ** (1 / norm_type)).astype(x.dtype), data_format)
 

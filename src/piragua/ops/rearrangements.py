@@ -212,7 +212,7 @@ def _shifted_channels(channels: int, shift_ratio: float) -> tuple[int, int]:
 
 @rules("temporal_shift")
 class TemporalShift:
-    """In clips of `seg_num` frames, some channels come from the last frame and some from the next."""
+    """In clips of `seg_num` frames, takes some channels from the previous and next frames."""
 
     samples = [
         case(f32[6, 9, 2, 2], seg_num=3),

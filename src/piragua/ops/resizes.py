@@ -31,7 +31,6 @@ from piragua.tracing.samples import case, f32, u8
 Scale: TypeAlias = float | Tensor | None
 
 _LONGEST_COMPARED = 2**14
-_CUBIC_SHARPNESS = -0.75
 
 
 @dataclass(frozen=True)
@@ -103,22 +102,27 @@ def _axes(
     return list(map(_Axis, sizes, new_sizes, scales))
 
 
-def _sources(axis: _Axis, align_corners: bool, centred: bool) -> Tensor:
-    """Where each new element lies among the old ones. Paddle's float32 rounding decides ties."""
+def _step(axis: _Axis, align_corners: bool) -> Tensor:
     old, new = (as_tensor(size, FLOAT32) for size in (axis.size, axis.new_size))
     if align_corners:
-        step = (old - 1) / ops.maximum(new - 1, 1)
-    else:
-        step = old / new if axis.scale is None else as_tensor(1 / axis.scale, FLOAT32)
-    places = prim.iota(axis.new_size).astype(FLOAT32)
+        return ops.where(new > 1, old - 1, 0) / ops.maximum(new - 1, 1)
+    return old / new if axis.scale is None else as_tensor(1 / axis.scale, FLOAT32)
+
+
+def _sources(axis: _Axis, align_corners: bool, centred: bool) -> Tensor:
+    """Where each new element lies among the old ones. Paddle's float32 rounding decides ties."""
+    places, step = prim.iota(axis.new_size).astype(FLOAT32), _step(axis, align_corners)
     return (places + 0.5) * step - 0.5 if centred else places * step
 
 
-def _reference_sources(axis: Any, align_corners: bool, centred: bool) -> Any:
-    step = 1 / (axis.scale or axis.new_size / axis.size)
+def _reference_step(axis: Any, align_corners: bool) -> Any:
     if align_corners:
-        step = (axis.size - 1) / max(axis.new_size - 1, 1)
-    half = 0.5 if centred else 0
+        return (axis.size - 1) / (axis.new_size - 1) if axis.new_size > 1 else 0
+    return 1 / axis.scale if axis.scale else axis.size / axis.new_size
+
+
+def _reference_sources(axis: Any, align_corners: bool, centred: bool) -> Any:
+    step, half = _reference_step(axis, align_corners), 0.5 if centred else 0
     return (np.arange(axis.new_size, dtype=FLOAT32) + half) * step - half
 
 
@@ -263,6 +267,15 @@ class Trilinear(Linear):
     samples = [case(f32[2, 2, 3, 2, 4], out_d=4, out_h=3, out_w=2)]
 
 
+def _cubic_near(distance: Any, slope: float) -> Any:
+    """Keys' kernel within one element. `slope` is its slope at a distance of one."""
+    return ((slope + 2) * distance - (slope + 3)) * distance * distance + 1
+
+
+def _cubic_far(distance: Any, slope: float) -> Any:
+    return slope * (((distance - 5) * distance + 8) * distance - 4)
+
+
 @rules("bicubic_interp")
 class Bicubic(_Resize):
     """Resizes by cubic convolution along two axes."""
@@ -271,13 +284,66 @@ class Bicubic(_Resize):
     samples = [case(f32[2, 3, 4, 5], out_h=6, out_w=3, align_corners=on) for on in (False, True)]
 
     def weights(fraction: Any) -> list[Any]:
-        a = _CUBIC_SHARPNESS
-        near = [((a + 2) * t - (a + 3)) * t * t + 1 for t in (fraction, 1 - fraction)]
-        far = [a * (((t - 5) * t + 8) * t - 4) for t in (1 + fraction, 2 - fraction)]
-        return [far[0], *near, far[1]]
+        near = [_cubic_near(t, -0.75) for t in (fraction, 1 - fraction)]
+        return [_cubic_far(1 + fraction, -0.75), *near, _cubic_far(2 - fraction, -0.75)]
 
     def is_centred(align_mode: int) -> bool:
         return True
+
+
+def _filter(distance: Any, interp_method: str) -> Any:
+    if interp_method == "bilinear":
+        return (1 - distance) * (distance < 1).astype(distance.dtype)
+    near, within = ((distance < limit).astype(distance.dtype) for limit in (1, 2))
+    return near * _cubic_near(distance, -0.5) + (within - near) * _cubic_far(distance, -0.5)
+
+
+@rules("interp_antialias")
+class Antialiased:
+    """A bilinear or bicubic resize whose filter widens as the image shrinks."""
+
+    samples = [
+        case(f32[2, 3, 7, 4], out_h=3, out_w=6, interp_method=method, align_corners=False)
+        for method in ("bilinear", "bicubic")
+    ]
+
+    def reference(
+        x: Array,
+        *sizing: Any,
+        data_format: str,
+        interp_method: str,
+        align_corners: bool,
+        align_mode: int,
+        **attrs: Any,
+    ) -> Array:
+        x = to_channels_last(x, data_format)
+        for n, axis in enumerate(_axes(x.shape[1:-1], *sizing, **attrs), 1):
+            step = _reference_step(axis, align_corners)
+            centres = _reference_sources(axis, align_corners, centred=True)
+            distances = abs(np.arange(x.shape[n], dtype=FLOAT32)[:, None] - centres) / max(step, 1)
+            weights = _filter(distances.astype(x.dtype), interp_method)
+            x = (x.swapaxes(n, -1) @ (weights / weights.sum(0))).swapaxes(n, -1)
+        return from_channels_last(x, data_format)
+
+    def decompose(
+        x: Tensor,
+        *sizing: Any,
+        data_format: str,
+        interp_method: str,
+        align_corners: bool,
+        align_mode: int,
+        **attrs: Any,
+    ) -> Tensor:
+        check_rank("x", x, 4)
+        check_choice("interp_method", interp_method, ("bilinear", "bicubic"))
+        out = to_channels_last(widened(x), data_format)
+        for n, axis in enumerate(_axes(out.shape[1:-1], *sizing, **attrs), 1):
+            places = prim.iota(axis.size).astype(FLOAT32).unsqueeze(1)
+            distances = abs(places - _sources(axis, align_corners, centred=True))
+            distances /= ops.maximum(_step(axis, align_corners), 1)
+            weights = _filter(distances.astype(out.dtype), interp_method)
+            out = prim.matmul(out.moveaxis(n, -1), weights / weights.sum(0)).moveaxis(-1, n)
+        return from_channels_last(out.astype(x.dtype), data_format)
 
 
 @translates(

@@ -83,6 +83,17 @@
   output: Tensor(x_grad)
   optional: out_size, size_tensor, scale_tensor
 
+- op: interp_antialias
+  args: *nearest_interp
+  output: Tensor(output)
+  optional: out_size, size_tensor, scale_tensor
+  backward: interp_antialias_grad
+- backward_op: interp_antialias_grad
+  forward: interp_antialias (Tensor x, Tensor out_size, Tensor[] size_tensor, Tensor scale_tensor, str data_format, int out_d, int out_h, int out_w, double[] scale, str interp_method, bool align_corners, int align_mode) -> Tensor(output)
+  args: *nearest_interp_grad
+  output: Tensor(x_grad)
+  optional: out_size, size_tensor, scale_tensor
+
 - legacy_op: nearest_interp
   args: &first_version (Tensor X, Tensor OutSize, Tensor[] SizeTensor, Tensor Scale, str data_layout = "NCHW", int out_d = 0, int out_h = 0, int out_w = 0, float scale = 0.0, str interp_method = "bilinear", bool align_corners = true, int align_mode = 1, bool use_mkldnn = false)
   output: Tensor(Out)
