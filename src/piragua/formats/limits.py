@@ -23,7 +23,15 @@ MAX_ARCHIVE_MEMBERS = 10_000
 MAX_EXPANSION = 20  # Of an archive that unpacks to more than MAX_PROGRAM_BYTES.
 
 # What a reader or a rule raises when a damaged file gives it something that no real one has.
-MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+MALFORMED = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    MemoryError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
 
 
 def check_limit(what: str, found: int, limit: int) -> None:
@@ -32,7 +40,7 @@ def check_limit(what: str, found: int, limit: int) -> None:
 
 
 def check_count(what: str, data: bytes, markers: bytes, limit: int) -> None:
-    """Parsers build the whole tree at once, so the bytes that may start a node are counted first."""
+    """Parsers build the whole tree at once, so first count the bytes that may start a node."""
     check_limit(f"the number of {what}", len(data) - len(data.translate(None, markers)), limit)
 
 

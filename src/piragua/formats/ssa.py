@@ -237,5 +237,5 @@ class Runner:
                 self.variables[name] = Tensor(Block().add_arg(type.with_shape(shape)))
 
     def report(self) -> list[str]:
-        names = ", ".join(sorted(self.unsupported))
+        names = ", ".join(name or "one without a name" for name in sorted(self.unsupported))
         return [f"unsupported ops: {names}"] * bool(names) + list(self.problems.values())
