@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from piragua.ops.primitives import contractions
 from piragua.ops.spatial import (
     Image,
     along,
+    check_choice,
     check_lengths,
     check_positive,
     check_rank,
@@ -21,7 +23,7 @@ from piragua.ops.spatial import (
     to_channels_last,
 )
 from piragua.schema import rules, translates
-from piragua.tracing import LegacyOp, Outputs, Tensor, prim, require
+from piragua.tracing import LegacyOp, Outputs, Tensor, ops, prim, require
 from piragua.tracing.samples import case, f32
 from piragua.tracing.shapes import same_size
 
@@ -180,9 +182,38 @@ class Conv3dTranspose(Conv2dTranspose):
     samples = [case(f32[2, 2, 2, 3, 2], f32[2, 3, 2, 3, 2], strides=(2, 1, 2), paddings=(0, 1, 0))]
 
 
+@translates("conv2d", "depthwise_conv2d", "conv3d")
+def _fused(op: LegacyOp) -> Outputs:
+    """Paddle 2.6 and 3 drop the Bias that old oneDNN passes left here, so this does too."""
+    x = op["Input"]
+    if op.attrs.get("fuse_relu_before_depthwise_conv"):
+        x = ops.relu(x)
+    return _activated(op, op.build(op.type, input=x)["Output"])
+
+
 @translates("conv2d_transpose", "depthwise_conv2d_transpose")
-def _with_bias(op: LegacyOp) -> Outputs:
+def _fused_transpose(op: LegacyOp) -> Outputs:
     out = op.build(op.type)["Output"]
     if (bias := op.get("Bias")) is not None:
         out += along(bias, -1 if is_channels_last(op.attrs.get("data_format", "NCHW")) else 1, 4)
-    return {"Output": out}
+    return _activated(op, out)
+
+
+def _activated(op: LegacyOp, out: Tensor) -> Outputs:
+    """Only oneDNN's kernels read the attributes of a fusion."""
+    if not op.attrs.get("use_mkldnn"):
+        return {"Output": out}
+    check_choice("fuse_residual_connection", op.attrs.get("fuse_residual_connection", 0), [False])
+    alpha, beta = op.attrs.get("fuse_alpha", 0), op.attrs.get("fuse_beta", 0)
+    activations: dict[str, Callable[[], Tensor]] = {
+        "": lambda: out,
+        "relu": lambda: ops.relu(out),
+        "relu6": lambda: ops.relu6(out),
+        "leaky_relu": lambda: ops.leaky_relu(out, alpha),
+        "sigmoid": lambda: ops.sigmoid(out),
+        "swish": lambda: ops.swish(out),
+        "hard_swish": lambda: ops.hardswish(out),
+        "hard_sigmoid": lambda: ops.hardsigmoid(out, alpha, beta),
+    }
+    check_choice("fuse_activation", name := op.attrs.get("fuse_activation", ""), activations)
+    return {"Output": activations[name]()}
