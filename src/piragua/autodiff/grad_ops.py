@@ -73,7 +73,7 @@ def _body(info: OpInfo, /, *tensors: Any, **attrs: Any) -> Any:
     missing = {
         name: map_slots(apart.argument, [_stand_in(name, given, links)])[0]
         for name, port in zip(links.inputs, forward.tensors, strict=True)
-        if name not in given and not port.optional
+        if name not in given and (not port.optional or _namesakes(name, given))
     }
     with apart.recorder:
         results = _differentiate(info, forward, links, inner | missing)
@@ -93,15 +93,19 @@ def _refuse_own_attributes(info: OpInfo, links: Links, attrs: Mapping[str, Any])
             raise InferError(f"{attr.name} must be {attr.default}, got {attrs[attr.name]}")
 
 
-def _stand_in(name: str, given: Mapping[str, Any], links: Links) -> Any:
-    """An argument with the type of `name`: `grad_x_grad` for `x`, or else a result's gradient."""
+def _namesakes(name: str, given: Mapping[str, Any]) -> list[Any]:
+    """The arguments that have the type of `name`, going by their own: `grad_x_grad` for `x`."""
 
     def stem(name: str) -> str:
         return re.sub(r"^(fwd_|grad_)+|(_grad)+$", "", name)
 
-    related = [other for like in (stem(name), "out") for other in given if stem(other) == like]
-    names = (*related, *links.output_grads, *links.outputs, *links.inputs)
-    return next(given[other] for other in names if given.get(other) is not None)
+    return [x for other, x in given.items() if stem(other) == stem(name) and x is not None]
+
+
+def _stand_in(name: str, given: Mapping[str, Any], links: Links) -> Any:
+    others = map(given.get, (*links.output_grads, *links.outputs, *links.inputs))
+    candidates = (*_namesakes(name, given), *_namesakes("out", given), *others)
+    return next(x for x in candidates if x is not None)
 
 
 def _differentiate(
