@@ -210,7 +210,7 @@ class YoloBox:
             share = attrs["iou_aware_factor"]
             confidence = confidence ** (1 - share) * logistic(x[:, :count, ..., None]) ** share
         image = img_size[:, None, None, None, ::-1]
-        cells = np.stack(np.indices((height, width))[::-1], -1)
+        cells = np.moveaxis(np.indices((height, width))[::-1], 0, -1)
         centre = (cells + logistic(head[..., :2]) * scale - (scale - 1) / 2) / (width, height)
         size = np.exp(head[..., 2:4]) * np.reshape(anchors, (count, 1, 1, 2))
         size = size / (width, height) / attrs["downsample_ratio"]

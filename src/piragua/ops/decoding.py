@@ -126,7 +126,7 @@ class CrfDecoding:
 
     samples = [
         case(f32[8, 4].with_lod(_LOD), f32[6, 4], None, None),
-        case(f32[8, 2].with_lod(_LOD), f32[4, 2], i64[8, 1].between(0, 2), None),
+        case(f32[8, 2].with_lod(_LOD), f32[4, 2], i64[8, 1].between(0, 2).with_lod(_LOD), None),
         case(f32[3, 5, 2], f32[4, 2], i64[3, 5].between(0, 2), np.array([5, 0, 2])),
     ]
 
@@ -136,7 +136,7 @@ class CrfDecoding:
         parts = sequences_of(emission) if length is None else _unpadded(emission, length)
         paths = [_best_path(part, transition[2:], *transition[:2])[1] for part in parts]
         if length is None:
-            out, live = joined(paths, np.zeros(0, INT64))[:, None], np.True_
+            out, live = joined(paths, np.zeros(0, INT64))[:, None], np.array(True)
         else:
             out = _padded(paths, emission.shape[1])
             live = np.arange(out.shape[1]) < length.reshape(-1, 1)
@@ -203,7 +203,7 @@ class CtcAlign:
     def reference(
         input: Array, length: Array | None, *, blank: int, merge_repeated: bool, padding_value: int
     ) -> Any:
-        def aligned(ids: Array) -> Array:
+        def aligned(ids: Array) -> Any:
             repeats = np.diff(ids, prepend=blank) == 0
             return ids[(ids != blank) & ~(repeats & merge_repeated)]
 

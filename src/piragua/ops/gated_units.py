@@ -30,7 +30,8 @@ _LOD = [0, 3, 3, 4, 8]
 
 
 def _activation_name(given: str | int) -> str:
-    name = {"": "identity", **dict(enumerate(_NUMPY_ACTIVATIONS))}.get(given, given)
+    aliases: dict[str | int, str] = dict(enumerate(_NUMPY_ACTIVATIONS))
+    name = aliases.get(given, str(given) or "identity")
     if name not in _NUMPY_ACTIVATIONS:
         known = ", ".join(_NUMPY_ACTIVATIONS)
         raise InferError(f"an activation must be one of {known}, got {given!r}")

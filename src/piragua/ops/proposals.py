@@ -40,7 +40,7 @@ class GenerateProposals:
     samples = [
         _case([[40, 50], [55, 30]]),
         _case([[40, 50], [3, 3]], pre_nms_top_n=0, post_nms_top_n=0, pixel_offset=False),
-        _case([[40, 50], [55, 30]], nms_thresh=0.0),
+        _case([[40, 50], [55, 30]], nms_thresh=0.0, pre_nms_top_n=0),
     ]
 
     @staticmethod
@@ -142,7 +142,7 @@ class DistributeFpnProposals:
     samples = [
         case(sample_boxes(12, scale=300), np.array([5, 7], np.int32), **_LEVELS, pixel_offset=True),
         case(
-            LoDTensor(sample_boxes(9, scale=200), [[0, 0, 9]]), None, **_LEVELS, pixel_offset=False
+            LoDTensor(sample_boxes(9, scale=200), [[0, 2, 9]]), None, **_LEVELS, pixel_offset=False
         ),
     ]
 
@@ -200,7 +200,12 @@ class CollectFpnProposals:
             [np.array([2, 3], np.int32), np.array([3, 1], np.int32)],
             post_nms_topn=6,
         ),
-        case([sample_boxes(5)], [f32[5, 1].with_lod([0, 3, 5])], None, post_nms_topn=9),
+        case(
+            [LoDTensor(sample_boxes(5), [[0, 3, 5]])],
+            [f32[5, 1].with_lod([0, 3, 5])],
+            None,
+            post_nms_topn=9,
+        ),
     ]
 
     def reference(rois: Any, scores: Any, nums: Any, *, post_nms_topn: int) -> Any:

@@ -55,7 +55,7 @@ def _reference_weights(start: Any, length: Any, bins: int, ratio: int, size: int
     """[bins, size]: the share that each row or column has in each bin."""
     weights, samples = np.zeros((bins, size)), ratio if ratio > 0 else math.ceil(length / bins)
     for number, sample in np.ndindex(bins, max(samples, 0)):
-        at = start + (number + (sample + 0.5) / samples) * length / bins
+        at = start + number * (length / bins) + (sample + 0.5) * (length / bins) / samples
         if -1 <= at <= size:
             weights[number] += (1 - abs(np.arange(size) - np.clip(at, 0, size - 1))).clip(0)
     return weights / max(samples, 1)
@@ -67,9 +67,9 @@ def _bilinear_taps(start: Tensor, length: Tensor, bins: int, ratio: int, size: D
     samples = full(step.shape, ratio, step.dtype) if ratio > 0 else ops.maximum(ops.ceil(step), 0)
     shape = (bins, ratio if ratio > 0 else longest(samples.astype(INT64)))
     number, sample = (iota(shape, axis).astype(step.dtype) for axis in (0, 1))
-    share = 1 / ops.maximum(samples, 1)
-    at = start + (number + (sample + 0.5) * share) * step
-    weight = ops.where((sample < samples) & (at >= -1) & (at <= size), share, 0)
+    # Paddle's order of operations: whole-numbered boxes put samples exactly on the image's edge.
+    at = start + number * step + (sample + 0.5) * step / ops.maximum(samples, 1)
+    weight = ops.where((sample < samples) & (at >= -1) & (at <= size), 1 / samples, 0)
     at = ops.where(at > 0, ops.minimum(at, size - 1), 0)
     low, upper = at.astype(INT64), (at - ops.floor(at)) * weight
     return [concat([low, ops.minimum(low + 1, size - 1)], 2), concat([weight - upper, upper], 2)]

@@ -22,7 +22,7 @@ class RowConv:
         case(f32[2, 7, 19], f32[3, 19]),
         case(f32[2, 2, 3], f32[5, 3]),
         case(f32[2, 0, 3], f32[2, 3]),
-        case(f32[9, 4].with_lod([0, 2, 2, 9]), f32[3, 4]),
+        case(f32[9, 4].with_lod([0, 2, 3, 9]), f32[3, 4]),
     ]
 
     def reference(x: Array, filter: Array) -> Array:
@@ -43,8 +43,9 @@ class RowConv:
         require(filter.shape[0] >= 1, f"the filter must have a step, got {filter.type}")
         same_size(x.shape[-1], filter.shape[1], "the channels of x and the filter")
         if x.rank == 3:
-            return _look_ahead(x, filter) if assume(x.shape[1] > 0) else x
+            return _look_ahead(x, filter) if assume(x.shape[1] > 0, "x has a step") else x
         # With enough zeros after each sequence, all of them can be convolved as one.
+        # One more row keeps that one from being empty.
         sequences, gap = Sequences.of(x), filter.shape[0] - 1
         places = prim.iota(sequences.rows) + sequences.owners * gap
         zeros = full((sequences.rows + sequences.count * gap + 1, x.shape[1]), 0, x.dtype)

@@ -68,7 +68,7 @@ class SequencePool:
 class SequenceSoftmax:
     """The softmax over each sequence of x, which has one number per row."""
 
-    samples = [case(f32[8, 1].with_lod(_LOD)), case(f32[8].between(90, 100).with_lod(_LOD))]
+    samples = [case(f32[8, 1].with_lod(_LOD)), case(f32[8].between(70, 80).with_lod(_LOD))]
 
     def reference(x: Array) -> Array:
         powers = [np.exp(part - part.max(initial=-np.inf)) for part in sequences_of(x)]

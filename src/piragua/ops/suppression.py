@@ -195,7 +195,8 @@ class MulticlassNms3:
 def _multiclass_nms(op: LegacyOp) -> Outputs:
     """These tell the images apart by LoD, not by counts."""
     results = op.build("multiclass_nms3")
-    offsets = ops.concat([np.zeros(1, INT32), ops.cumsum(results["NmsRoisNum"], 0, dtype=INT32)], 0)
+    ends = ops.cumsum(results["NmsRoisNum"], 0).astype(INT32)
+    offsets = ops.concat([np.zeros(1, INT32), ends], 0)
     return {slot: ops.lod_reset(results[slot], offsets) for slot in ("Out", "Index")}
 
 

@@ -4,17 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
-from piragua.ir import Block, Dim, Function, Module, Operation, TensorType, Value, flatten
+from piragua.ir import (
+    Block,
+    Dim,
+    Function,
+    Module,
+    Operation,
+    TensorType,
+    Value,
+    flatten,
+    map_slots,
+)
 from piragua.ir.core import Slot
 from piragua.ir.types import INT64
 from piragua.passes.cleanup import remove_dead_code
+from piragua.passes.lod_calls import dense_twin
 from piragua.passes.lower import Lowering, has_code, retrace
-from piragua.schema import OpInfo, rule
+from piragua.schema import OpInfo, registry, rule
 from piragua.tracing import Tensor, invocation
+from piragua.tracing.builder import current
 from piragua.tracing.recorder import Recorder
 from piragua.tracing.replay import Replay
+
+_BRIDGES = ("prim.lengths", "prim.with_lengths", "prim.share_lod")
 
 
 def remove_lod(module: Module) -> Module:
@@ -67,10 +82,19 @@ class _Exposing(Recorder):
 def _uses_lod(info: OpInfo, operands: Sequence[Slot], attrs: Mapping[str, Any]) -> bool:
     with Lowering(Block()) as trial:
         trial.apply(info, operands, attrs)
-    definitions = [op.definition for op in trial.block.walk()]
+    uses = any(op.name in _BRIDGES or _is_call_on_lod(op) for op in trial.block.walk())
     for op in trial.block:
         op.erase()
-    return any(isinstance(found, OpInfo) and "SetsLoD" in found.traits for found in definitions)
+    return uses
+
+
+def _is_call_on_lod(op: Operation) -> bool:
+    """Whether a user's `reference` runs on LoD. No built-in op that needs LoD is a host call."""
+    info = op.definition
+    if not isinstance(info, OpInfo) or not _any_lod([*op.operands, *op.results]):
+        return False
+    is_host_call = not has_code(info) and not rule(info.name, "decompose")
+    return is_host_call and info.name in registry.outside_ops()
 
 
 class _Explicit(Replay):
@@ -87,7 +111,28 @@ class _Explicit(Replay):
                 return operands[:1]
             case "prim.share_lod":
                 return operands[:1]
+        if _is_call_on_lod(op):
+            return self._call_twin(op, operands, attrs)
         return super().op(op, operands, attrs)
+
+    def _call_twin(
+        self, op: Operation, operands: tuple[Any, ...], attrs: dict[str, Any]
+    ) -> list[Any]:
+        twin = dense_twin(op.name)
+        count = len(twin.tensors) - 1
+        inputs = flatten(op.operands[:count])
+        lengths = [self.lengths[level] for x in inputs for level in x.type.lod]
+        made = [
+            len(y.type.lod) * any(n not in self.lengths for n in y.type.lod) for y in op.outputs
+        ]
+        values = map_slots(lambda x: x.value, [*operands[:count], lengths, *operands[count:]])
+        layout = {"lod_in": tuple(len(x.type.lod) for x in inputs), "lod_out": tuple(made)}
+        *results, new = map_slots(Tensor, current().apply(twin, values, attrs | layout))
+        levels = iter(new)
+        for value, number in zip(op.outputs, made, strict=True):
+            if number:
+                self._define(value, list(islice(levels, number)))
+        return results
 
     def _define(self, value: Value, levels: Sequence[Tensor]) -> None:
         for count, lengths in zip(value.type.lod, levels, strict=True):

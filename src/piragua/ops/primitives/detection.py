@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from piragua.schema import rules
 from piragua.tracing import Tensor, prim, require
 from piragua.tracing.samples import boolean, case, f32, i64
 from piragua.tracing.shapes import same_dtype, same_shape
+
+Box: TypeAlias = Sequence[Any] | Array  # x1, y1, x2, y2: numbers, arrays, tensors or scalars.
 
 
 @rules("prim.rank_above")
@@ -83,14 +85,14 @@ def _replace_top(heap: Buffer, size: Dim, entry: Scalar, score: Callable[[Scalar
         place.value = child
 
 
-def area(xp: Any, box: Sequence[Any], extra: int) -> Any:
+def area(xp: Any, box: Box, extra: int) -> Any:
     """`xp` is NumPy, `ops` or `kernel`. `extra` is 1 if a box includes its last pixel, else 0."""
     width, height = box[2] - box[0], box[3] - box[1]
     return xp.where((width < 0) | (height < 0), 0, (width + extra) * (height + extra))
 
 
-def overlap(xp: Any, a: Sequence[Any], b: Sequence[Any], extra: int, undefined: float) -> Any:
-    """Intersection over union of boxes (x1, y1, x2, y2); `undefined` if the union is empty."""
+def overlap(xp: Any, a: Box, b: Box, extra: int, undefined: float) -> Any:
+    """Intersection over union of boxes; `undefined` if the union is empty."""
     width, height = (xp.minimum(a[k + 2], b[k + 2]) - xp.maximum(a[k], b[k]) for k in (0, 1))
     common = (width + extra) * (height + extra)
     union = area(xp, a, extra) + area(xp, b, extra) - common
