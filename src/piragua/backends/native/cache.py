@@ -49,7 +49,7 @@ def key(*parts: object) -> bytes:
 
 
 def fingerprint(array: Array) -> str:
-    return hashlib.sha256(np.ascontiguousarray(array).reshape(-1).view(np.uint8)).hexdigest()
+    return hashlib.sha256(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data).hexdigest()
 
 
 def cached(key: bytes, build: Callable[[], tuple[T, Any]]) -> tuple[T, Any]:

@@ -11,7 +11,7 @@ import numpy as np
 from piragua.backends.native.arena import Lifetime, lay_out
 from piragua.backends.native.assembler import Assembler
 from piragua.backends.native.bytecode import Register
-from piragua.backends.native.fusion import Fusion
+from piragua.backends.native.fusion import Fusion, Memory
 from piragua.backends.native.plan import Allocate, Place
 from piragua.backends.native.schedule import Launch, Step
 from piragua.backends.native.target import Target
@@ -96,7 +96,7 @@ class Homes:
 
     def address(self, value: Value) -> Dim:
         """Of a stored value or a dense view."""
-        memory = self._fusion.buffer(value).memory
+        memory: Memory = self._fusion.buffer(value).memory
         return self.home(memory.root).address + memory.offset * value.dtype.itemsize
 
     def home(self, root: Value) -> Home:

@@ -160,7 +160,8 @@ def _launch(target: Target) -> None:
     chunks = unit_chunks * part_chunks
 
     def describe(job: Buffer, at: int) -> None:
-        for field, value in zip(Job, (BEGIN, END, unit_chunks, part_chunks), strict=True):
+        values = scalar(BEGIN), scalar(END), unit_chunks, part_chunks
+        for field, value in zip(Job, values, strict=True):
             job[at + field] = value
 
     # Each other caller keeps one processor busy.

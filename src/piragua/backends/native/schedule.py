@@ -158,7 +158,8 @@ class Scheduler:
             if op in self.kernels:
                 waiting.append(self.kernels[op])
             elif kind_of(op) in (Kind.RUNTIME, Kind.HOST) and op not in skipped:
-                yield from (*self._launches(waiting), op)
+                yield from self._launches(waiting)
+                yield op
                 waiting = []
         yield from self._launches(waiting)
 
@@ -169,7 +170,7 @@ class Scheduler:
             first = kernels[start]
             options = [(1, 0, product(first.generator.axes))]
             for units in first.splits:
-                if shares_evenly(typical(units), self.threads) >= 0:
+                if units != 0 and shares_evenly(typical(units), self.threads) >= 0:
                     band, chain = _Band(units), kernels[start : start + _MAX_CHAIN]
                     limit = self.target.l2_bytes * 5 // 4
                     length = len(list(takewhile(partial(band.add, cache_bytes=limit), chain)))

@@ -13,15 +13,15 @@ import numpy as np
 from piragua.backends.native import tiles
 from piragua.backends.native.kernels.winograd import is_supported, transforms
 from piragua.backends.native.target import Target
-from piragua.ir import Operation, Shape
+from piragua.ir import Operation
 from piragua.ir.dims import ceil_div, product
 from piragua.ir.rewrite import P
 from piragua.ir.types import BOOL, FLOAT32, FLOAT64
 from piragua.ops.primitives.movement import pad_axis
-from piragua.passes.rules import RuleSet, private_op, rebuilt
+from piragua.passes.rules import RuleSet, private_op, produced_by, rebuilt
 from piragua.passes.typical import typical
 from piragua.tracing import Tensor, as_tensor, prim
-from piragua.tracing.shapes import replaced
+from piragua.tracing.shapes import inverse, replaced
 
 _FEW_ROWS = 3  # Serves an unknown batch well, be it one or many.
 _SMALL_DEPTH = 64
@@ -47,7 +47,7 @@ def select_kernels(target: Target) -> RuleSet:
             return _depthwise(op, x, filter)
         if size := _winograd_size(op, filter, target):
             return _winograd(op, x, filter, size, target)
-        return _direct(x, filter, target, **op.attrs)
+        return _direct(op, x, filter, target)
 
     rules.rule(P.prim.reduce(P.x, axes=P.axes))(_reduce_in_two_stages)
     return rules
@@ -99,29 +99,26 @@ def contract(a: Tensor, b: Tensor, outer: int, target: Target) -> Tensor:
     return y.reshape((*a.shape[:outer], groups * columns))
 
 
-def _direct(
-    x: Tensor,
-    filter: Tensor,
-    target: Target,
-    *,
-    before: Shape,
-    after: Shape,
-    groups: int,
-    **steps: Any,
-) -> Tensor:
+def _direct(op: Operation, x: Tensor, filter: Tensor, target: Target) -> Tensor:
+    """A channels-first input is read where it is, and contracted in the order that it has."""
     window, (depth, outputs), outer = filter.shape[:-2], filter.shape[-2:], x.rank - 1
+    groups, before, after = (
+        op.attrs["groups"],
+        (0, *op.attrs["before"], 0),
+        (0, *op.attrs["after"], 0),
+    )
+    moved = produced_by(x, "transpose")
+    perm = moved.attrs["perm"] if moved and typical(depth) <= target.lanes else range(x.rank)
+    stored = Tensor(moved.inputs[0]) if moved and perm != range(x.rank) else x
+    order = inverse(perm)
     if any(before + after):
-        padding = (0, *before, 0), (0, *after, 0)
-        moved = x.value.producer
-        if moved is not None and moved.name == "transpose":
-            # Pad in the layout that the input has; the kernel reads any strides.
-            perm = moved.attrs["perm"]
-            padding = tuple(tuple(p[perm.index(axis)] for axis in range(x.rank)) for p in padding)  # type: ignore[assignment]
-            x = prim.pad(Tensor(moved.inputs[0]), *padding).transpose(perm)
-        else:
-            x = prim.pad(x, *padding)
-    patches = prim.patches(x, window, **steps)
+        stored = prim.pad(stored, [before[axis] for axis in order], [after[axis] for axis in order])
+    patches = prim.patches(
+        stored.transpose(perm), window, op.attrs["strides"], op.attrs["dilations"]
+    )
     a = patches.reshape((*patches.shape[:-1], groups, depth)).moveaxis(-2, outer)
+    if perm[-1] != outer:
+        a, filter = a.moveaxis(-1, outer + 1), filter.moveaxis(-2, 0)
     b = filter.reshape((product(window) * depth, groups, outputs // groups)).moveaxis(1, 0)
     return contract(a, b, outer, target)
 
@@ -129,7 +126,7 @@ def _direct(
 def _depthwise(op: Operation, x: Tensor, filter: Tensor) -> Tensor:
     if (multiplier := filter.shape[-1] // op.attrs["groups"]) != 1:
         x = prim.repeat(x, replaced((1,) * x.rank, -1, multiplier))
-    attrs = {name: op.attrs[name] for name in ("strides", "dilations", "before")}
+    attrs = {name: op.attrs[name] for name in ("strides", "dilations", "before", "after")}
     return private_op("native.depthwise", [x, filter.squeeze(-2)], op.result.type, **attrs)
 
 
@@ -152,7 +149,7 @@ def _winograd_size(op: Operation, filter: Tensor, target: Target) -> int:
         weights = 4 * side * side * depth * outputs / _BYTES_PER_CYCLE
         vectors = -(-depth // target.lanes) + -(-outputs // target.lanes)
         transforming = count * vectors * side * side * (2 + side / 3) * (size > 1)
-        return max(products, weights) + min(products, weights) / 4 + transforming
+        return float(max(products, weights) + min(products, weights) / 4 + transforming)
 
     best = min((1, *(size for size in (2, 4, 6) if is_supported(size, taps))), key=cycles)
     return best if best > 1 else 0

@@ -7,6 +7,7 @@ import math
 import os
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 _CACHES = Path("/sys/devices/system/cpu/cpu0/cache")
 _CGROUP = Path("/sys/fs/cgroup")
@@ -47,5 +48,5 @@ def yield_address() -> int:
     return function_address(ctypes.CDLL(None).sched_yield)
 
 
-def function_address(function: ctypes._CFuncPtr) -> int:
+def function_address(function: Any) -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0

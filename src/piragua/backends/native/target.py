@@ -41,12 +41,6 @@ class Target:
         return self.lanes * 4 // max(4, computed_as(dtype).itemsize)
 
 
-def generic_target(name: str, triple: str) -> Target:
-    lanes, registers, _, cpu = _INSTRUCTION_SETS[name]
-    caches = system.cache_bytes(1), system.cache_bytes(2)
-    return Target(name, triple, cpu, "", lanes, registers, *caches)
-
-
 def host_target() -> Target:
     """The best that this processor has, or the lesser set that PIRAGUA_TARGET names."""
     return _host_target(os.environ.get("PIRAGUA_TARGET", ""))
@@ -55,17 +49,15 @@ def host_target() -> Target:
 @cache
 def _host_target(wanted: str) -> Target:
     triple = llvm.get_process_triple()
-    if not triple.startswith("x86"):
-        features, available = {}, ["neon"]
-    else:
-        features = llvm.get_host_cpu_features()
-        sets = _INSTRUCTION_SETS.items()
-        available = [name for name, row in sets if row[2] and all(map(features.get, row[2]))]
+    features = llvm.get_host_cpu_features() if triple.startswith("x86") else None
+    needs = ((name, row[2]) for name, row in _INSTRUCTION_SETS.items() if row[2])
+    available = (
+        [name for name, all_of in needs if all(map(features.get, all_of))] if features else ["neon"]
+    )
     if wanted and wanted not in available:
         raise PiraguaError(f"PIRAGUA_TARGET must be one of {', '.join(available)}; got {wanted!r}")
-    target = generic_target(wanted or available[0], triple)
-    if target.name != available[0] or not features:
-        return target
-    return Target(
-        **vars(target) | {"cpu": llvm.get_host_cpu_name(), "features": features.flatten()}
-    )  # type: ignore[attr-defined]
+    name = wanted or available[0]
+    lanes, registers, _, cpu = _INSTRUCTION_SETS[name]
+    is_best = features and name == available[0]
+    tuning = (llvm.get_host_cpu_name(), features.flatten()) if features and is_best else (cpu, "")
+    return Target(name, triple, *tuning, lanes, registers, *map(system.cache_bytes, (1, 2)))

@@ -16,7 +16,7 @@ from piragua.tracing.shapes import reshape_groups
 
 def compact(array: Array) -> Array:
     """A constant without the repeats of a broadcast."""
-    return array[(..., *(slice(None) if stride else slice(1) for stride in array.strides))]  # type: ignore[arg-type]
+    return array[(..., *(slice(None) if stride else slice(1) for stride in array.strides))]
 
 
 def whole(value: Value) -> Buffer:

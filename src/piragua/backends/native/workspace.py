@@ -39,7 +39,7 @@ class Workspace(Mapping[str, int]):
         self._symbols = plan.symbols
         self._storage = plan.registers.copy()
         self._blocks: dict[int, Array] = {}  # By address, as loops swap them between registers.
-        self.registers: Any = memoryview(self._storage)
+        self.registers: Any = self._storage.data
         self.address: int = self._storage.ctypes.data
 
     def __getitem__(self, symbol: str) -> int:
@@ -81,7 +81,6 @@ class Workspace(Mapping[str, int]):
     def view(self, place: Place) -> Array:
         shape, dtype = self.shape(place), place.type.dtype
         size = math.prod(shape) * dtype.itemsize
-        memory = (
-            (ctypes.c_char * size).from_address(self.registers[place.register]) if size else b""
-        )
-        return np.frombuffer(memory, dtype).reshape(shape)  # type: ignore[call-overload,no-any-return]
+        address = self.registers[place.register]
+        memory: Any = (ctypes.c_char * size).from_address(address) if size else b""
+        return np.frombuffer(memory, dtype).reshape(shape)

@@ -6,7 +6,7 @@ comes packed in panels of one tile's width.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from piragua.backends.native.kernels.fused import Footprint, Generator
 from piragua.backends.native.tiles import Tile
@@ -32,6 +32,7 @@ from piragua.passes.typical import typical
 
 _MAX_UNROLLED_STEPS = 9
 _CACHE_LINE = 64
+_TABLE_COST = 15  # Of looking up a tile's rows, in steps of half a tile.
 
 
 class Contraction(Generator):
@@ -73,35 +74,63 @@ class Contraction(Generator):
         return max(16, min(64, fitting // self.tile.rows)) * self.tile.rows
 
     def write(self) -> None:
-        shape, block = self.axes[self.batch :], self.block_rows()
+        assert self.footprint is not None
+        axes = range(self.batch, self.outer)
+        flat = self.footprint.flat_axes(axes)
+        run = product(self.axes[axis] for axis in flat)
+        # A tile within one run has fixed offsets; one across runs wastes no rows at their ends.
+        is_one_run = run == product(self.axes[self.batch :])
+        if is_one_run or typical(self.depth) * self.tile.rows < _TABLE_COST * typical(run):
+            self.write_by_runs(flat or [self.outer - 1])
+        else:
+            self.write_by_table()
+
+    def write_by_runs(self, flat: list[int]) -> None:
+        run, height = product(self.axes[axis] for axis in flat), self.tile.rows
+        for outer, first, last in runs(BEGIN, END, (*self.axes[: flat[0]], run)):
+            zeros = (0,) * (flat[-1] - flat[0]), (0,) * (self.outer - flat[-1] - 1)
+            for rows in self.tile_heights(last - first):
+                for start in loop(first, last, block := self.block_rows()):
+                    for group, panel, width in self.each_panel():
+                        for row in loop(start, minimum(start + block, last), rows):
+                            # The last tile overlaps the one before.
+                            top = as_index(minimum(row, last - rows)) if rows > 1 else row
+                            indices = [(*outer, *zeros[0], top + n, *zeros[1]) for n in range(rows)]
+                            self.write_tile(indices, group, panel, width, (row - start) // height)
+
+    def tile_heights(self, count: Dim) -> Iterator[int]:
+        if self.tile.rows == 1:
+            yield 1
+            return
+        with when(scalar(count) >= self.tile.rows):
+            yield self.tile.rows
+        with when(scalar(count) < self.tile.rows):
+            yield 1
+
+    def write_by_table(self) -> None:
+        """Finding a row's index takes divisions, so a table of them is filled once per block."""
+        shape, block, height = self.axes[self.batch :], self.block_rows(), self.tile.rows
+        table = local(INT32, block, len(shape))
         for batch, first, last in runs(BEGIN, END, (*self.axes[: self.batch], product(shape))):
             for start in loop(first, last, block):
-                stop = as_index(minimum(start + block, last))
-                locate = self.row_locator(start, stop, block)
-                for part in loop(PART_BEGIN, PART_END):
-                    group, panel = map(as_index, unravel(part, (self.groups, self.panels)))
-                    group = 0 if self.groups == 1 else group
-                    for width in self.panel_widths(panel):
-                        for row in loop(start, stop, self.tile.rows):
-                            # Past the end, the last row is computed again.
-                            rows = [minimum(row + n, stop - 1) for n in range(1, self.tile.rows)]
-                            indices = [batch + locate(as_index(r)) for r in (row, *rows)]
-                            turn = (row - start) // self.tile.rows
-                            self.write_tile(indices, group, panel, width, turn)
+                count, filled = as_index(minimum(last - start, block)), Variable(scalar(0))
+                for index in positions(start, start + count, shape):
+                    for axis, position in enumerate(index):
+                        table[as_index(filled.value), axis] = position
+                    filled.value += 1
+                for group, panel, width in self.each_panel():
+                    for row in loop(0, count, height):
+                        # Past the end, the last row is computed again.
+                        rows = [as_index(minimum(row + n, count - 1)) for n in range(height)]
+                        found = [[as_index(table[r, a]) for a in range(len(shape))] for r in rows]
+                        indices = [(*batch, *index) for index in found]
+                        self.write_tile(indices, group, panel, width, row // height)
 
-    def row_locator(self, start: Dim, stop: Dim, block: int) -> Callable[[Dim], Index]:
-        """Flat row -> index. Where that takes divisions, a table is filled once per block."""
-        assert self.footprint is not None
-        axes, shape = range(self.batch, self.outer), self.axes[self.batch :]
-        real = [axis for axis in axes if self.axes[axis] != 1]
-        if self.footprint.flat_axes(axes) == real:
-            return lambda row: tuple(row if [axis] == real[-1:] else 0 for axis in axes)
-        table, filled = local(INT32, block, len(shape)), Variable(scalar(0))
-        for index in positions(start, stop, shape):
-            for axis, position in enumerate(index):
-                table[as_index(filled.value), axis] = position
-            filled.value += 1
-        return lambda row: tuple(as_index(table[row - start, axis]) for axis in range(len(shape)))
+    def each_panel(self) -> Iterator[tuple[Dim, Dim, int]]:
+        for part in loop(PART_BEGIN, PART_END):
+            index = (0, part) if self.groups == 1 else unravel(part, (self.groups, self.panels))
+            group, panel = map(as_index, index)
+            yield from ((group, panel, width) for width in self.panel_widths(panel))
 
     def panel_widths(self, panel: Dim) -> Iterator[int]:
         """The code for a full panel, and for a narrower last one."""
@@ -169,7 +198,8 @@ class Contraction(Generator):
         unroll = 1
         if isinstance(size, int) and isinstance(inner, int) and size:
             unroll = next(n for n in (4, 3, 2, 1) if size % n == 0) if inner == 1 else 1
-            unroll = size if size * inner <= _MAX_UNROLLED_STEPS else unroll
+            is_short = size * inner <= _MAX_UNROLLED_STEPS and isinstance(stride, int)
+            unroll = size if is_short else unroll
         for first in loop(0, size, unroll):
             if inner == 1 and self.weight_bytes > self.target.l2_bytes // 2:
                 self.prefetch(right, step + first, unroll, turn)

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 
 from piragua.backends.native.kernels.fused import Footprint, Generator
 from piragua.ir import Dim, DType
-from piragua.ir.dims import ceil_div, maximum, minimum, product
+from piragua.ir.dims import ceil_div, maximum, minimum, product, proven
 from piragua.kernel import Buffer, Index, Variable, as_index, fma, lane, local, loop, scalar, when
 from piragua.kernel.loops import positions
 from piragua.kernel.program import BEGIN, END, current
 
 _MAX_PIXELS = 10
+_USUAL_PIXELS = (
+    7  # For an unknown width: nearly enough sums to fill the pipes, and a narrow map fits.
+)
 
 
 def channel_vectors(channels: Dim, lanes: int) -> Iterator[tuple[Dim, Dim]]:
@@ -37,7 +40,8 @@ class Depthwise(Generator):
         assert op is not None
         self.x, self.filter = map(self.fusion.buffer, op.inputs)
         self.strides, self.dilations = op.attrs["strides"], op.attrs["dilations"]
-        self.before, self.lanes = op.attrs["before"], self.target.lanes_of(self.x.dtype)
+        self.before, self.after = op.attrs["before"], op.attrs["after"]
+        self.lanes = self.target.lanes_of(self.x.dtype)
         self.axes, self.width = self.result.shape[:-2], self.result.shape[-2]
         self.footprint = Footprint(self.axes, self.touch)
         taps = product(self.filter.shape[:-1])
@@ -55,23 +59,28 @@ class Depthwise(Generator):
         assert isinstance(taps, int)
         most = min(_MAX_PIXELS, max(registers - taps - 2, registers // 2 - 1))
         if not isinstance(width := self.width, int):
-            return min(most, 8)
-        return min(range(most, 0, -1), key=lambda n: -(-width // n) * max(n + 1, 7))
+            return _USUAL_PIXELS
+        return min(range(min(most, width), 0, -1), key=lambda n: -(-width // n) * max(n + 1, 7))
 
     def write(self) -> None:
-        pixels, zeros = self.pixels(), zero_vector(self.x.dtype, self.lanes)
-        span = (pixels - 1) * self.strides[-1] + (self.filter.shape[-2] - 1) * self.dilations[-1]
-        for row in positions(BEGIN, END, self.axes):
-            for column in loop(0, self.width, pixels):
-                left = scalar(column * self.strides[-1] - self.before[-1])
-                inside = (left >= 0) & (left + span < self.x.shape[-2])
-                inside &= scalar(column + pixels) <= self.width
-                for is_edge, condition in ((False, inside), (True, ~inside)):
-                    with when(condition):
-                        for first, across in channel_vectors(self.x.shape[-1], self.lanes):
-                            self.write_tile(
-                                row, column, pixels, first, across, zeros if is_edge else None
-                            )
+        zeros = zero_vector(self.x.dtype, self.lanes)
+        for pixels in self.tile_widths():
+            for row in positions(BEGIN, END, self.axes):
+                for start in loop(0, self.width, pixels):
+                    # The last tile overlaps the one before, so no tile ends past the row.
+                    column = as_index(minimum(start, self.width - pixels))
+                    for first, across in channel_vectors(self.x.shape[-1], self.lanes):
+                        self.write_tile(row, column, pixels, first, across, zeros)
+
+    def tile_widths(self) -> Iterator[int]:
+        pixels = self.pixels()
+        if isinstance(self.width, int):
+            yield pixels
+            return
+        with when(scalar(self.width) >= pixels):
+            yield pixels
+        with when(scalar(self.width) < pixels):
+            yield 1
 
     def filter_rows(self, row: Index, axis: int = 0) -> Iterator[tuple[Index, Index]]:
         """(taps, input positions) along the outer spatial axes, skipping the padding."""
@@ -86,9 +95,8 @@ class Depthwise(Generator):
                 yield (tap, *taps), (top + tap * step, *places)
 
     def write_tile(
-        self, row: Index, column: Dim, pixels: int, first: Dim, across: Dim, zeros: Buffer | None
+        self, row: Index, column: Dim, pixels: int, first: Dim, across: Dim, zeros: Buffer
     ) -> None:
-        """With `zeros`, the tile may reach past either end of the row."""
         stride, dilation = self.strides[-1], self.dilations[-1]
         sums = [Variable(scalar(0, self.x.dtype), like=across) for _ in range(pixels)]
         readers: dict[int, list[tuple[int, int]]] = {}
@@ -103,7 +111,8 @@ class Depthwise(Generator):
             weights = {}
             for offset in sorted(readers):
                 pointer = line.at(offset * self.x.strides[-2])
-                if zeros is not None:
+                margins = offset - self.before[-1], max(readers) - offset - self.after[-1]
+                if not all(proven(margin >= 0) for margin in margins):
                     exists = scalar(left + offset).view("uint64") < self.x.shape[-2]
                     pointer = pointer.either(exists, zeros)
                 element = pointer[across]
@@ -111,11 +120,5 @@ class Depthwise(Generator):
                     if tap not in weights:
                         weights[tap] = self.filter[(*taps, tap, first + across)]
                     sums[pixel].value = fma(element, weights[tap], sums[pixel].value)
-        # Past the end of the row, the last pixel is stored, and later overwritten by its own sum.
-        for pixel in reversed(range(pixels)):
-            at = (
-                column + pixel
-                if zeros is None
-                else as_index(minimum(column + pixel, self.width - 1))
-            )
-            self.finish((*row, at, first + across), sums[pixel].value)
+        for pixel, so_far in enumerate(sums):
+            self.finish((*row, column + pixel, first + across), so_far.value)

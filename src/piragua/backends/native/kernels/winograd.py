@@ -137,12 +137,12 @@ class WinogradInput(_Transform):
                                 exists &= scalar(left + n).view("uint64") < self.x.shape[2]
                                 pointers[n] = pointers[n].either(exists, zeros)
                             elements = [pointer[across] for pointer in pointers]
-                            for column, value in enumerate(_transform_input(matrix, elements)):
-                                rows[row, column, across] = value
+                            for n, value in enumerate(_transform_input(matrix, elements)):
+                                rows[row, n, across] = value
                 for column in loop(side):
                     elements = [rows[row, column, across] for row in range(side)]
-                    for row, value in enumerate(_transform_input(matrix, elements)):
-                        self.finish((image, *tile, row * side + column, first + across), value)
+                    for n, value in enumerate(_transform_input(matrix, elements)):
+                        self.finish((image, *tile, n * side + column, first + across), value)
 
 
 class WinogradOutput(_Transform):
@@ -163,8 +163,8 @@ class WinogradOutput(_Transform):
                 for column in loop(side):
                     points = (row * side + column for row in range(side))
                     elements = [self.x[(image, *tile, n * channels + channel)] for n in points]
-                    for row, value in enumerate(_transform_output(matrix, elements)):
-                        columns[row, column, across] = value
+                    for n, value in enumerate(_transform_output(matrix, elements)):
+                        columns[n, column, across] = value
                 for row in loop(minimum(size, height - top)):
                     elements = [columns[row, column, across] for column in range(side)]
                     # Past the edge, the last pixel is stored, then overwritten by its own value.
