@@ -74,7 +74,7 @@ class UniqueConsecutive:
         starts = np.ones(len(items), bool)
         starts[1:] = (items[1:] != items[:-1]).any(tuple(range(1, items.ndim)))
         runs = np.cumsum(starts) - 1
-        return np.compress(starts, x, *axis), runs, np.bincount(runs)
+        return np.compress(starts, x, axis[0] if axis else None), runs, np.bincount(runs)
 
 
 @rules("bincount")

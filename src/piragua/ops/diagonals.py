@@ -207,14 +207,14 @@ class FillDiagonalTensor:
         out = x.copy()
         view = np.diagonal(out, offset, dim1, dim2)
         view.flags.writeable = True
-        view[...] = y
+        view[...] = y.reshape(view.shape)
         return out
 
     def decompose(x: Tensor, y: Tensor, *, offset: int, dim1: int, dim2: int) -> Tensor:
         perm = _matrix_axes_last(x.rank, dim1, dim2)
         x = x.transpose(perm)
         places = _places(x, offset)
-        y = y.broadcast_to(x.shape[:-2] + places[0].shape)
+        y = y.reshape(x.shape[:-2] + places[0].shape)
         return prim.scatter(x, y, places, x.rank - 2).transpose(inverse(perm))
 
     def recover(out_grad: Tensor, offset: int, dim1: int, dim2: int) -> dict[str, Any]:

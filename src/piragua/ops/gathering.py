@@ -119,7 +119,7 @@ class TakeAlongAxis:
     ]
 
     def reference(arr: Array, indices: Array, *, axis: int) -> Any:
-        key = list(np.indices(indices.shape, sparse=True))
+        key: list[Array] = list(np.indices(indices.shape, sparse=True))
         key[axis] = indices
         return arr[tuple(key)]
 
@@ -178,7 +178,7 @@ class Multiplex:
 
     samples = [case([f32[4, 5]] * 3, i32[4, 1].between(0, 3))]
 
-    def reference(inputs: tuple[Array, ...], index: Array) -> Array:
+    def reference(inputs: tuple[Array, ...], index: Array) -> Any:
         choices = in_range(index.ravel(), len(inputs))
         return np.stack(inputs)[choices, np.arange(len(index))]
 
@@ -212,7 +212,7 @@ def legacy_one_hot(op: LegacyOp) -> Outputs:
         out = ops.unsqueeze(x, [-1]) == classes
     else:
         out = op.build("one_hot", x=x)["Out"]
-    return {"Out": out.astype(legacy_dtype(op.attrs.get("dtype", 5)))}
+    return {"Out": out.astype(legacy_dtype(op.attrs.get("dtype", -1)) or FLOAT32)}
 
 
 @rules("shard_index")

@@ -94,9 +94,7 @@ class SplitWithNum:
     def decompose(x: Tensor, *, num: int, axis: int) -> list[Tensor]:
         if not 1 <= num <= MAX_PARTS:
             raise InferError(f"num must be in [1, {MAX_PARTS}], got {num}")
-        parts: list[Tensor]
-        (parts,) = ops.split.results(x, [x.shape[normalize_axis(axis, x.rank)] // num] * num, axis)
-        return parts
+        return list(ops.split(x, [x.shape[normalize_axis(axis, x.rank)] // num] * num, axis))
 
 
 @translates("split")

@@ -29,9 +29,9 @@ def _added(width: Dim) -> Dim:
     return width if assume(width >= 0, "padding is not negative") else 0
 
 
-def _numpy_pad(x: Array, paddings: Any, mode: Any, **options: Any) -> Array:
+def _numpy_pad(x: Any, paddings: Any, mode: Any, **options: Any) -> Any:
     widths = np.reshape(paddings, (-1, 2))
-    padded = np.pad(x, np.maximum(widths, 0), mode, **options) if x.ndim else x
+    padded: Any = np.pad(x, np.maximum(widths, 0), mode, **options) if x.ndim else x
     cuts = np.maximum(-widths, 0)
     return padded[(..., *(slice(before, -after or None) for before, after in cuts))]
 
@@ -45,7 +45,7 @@ class Pad:
         case(i64[0, 2], paddings=(1, 1, 0, 0), pad_value=7),
     ]
 
-    def reference(x: Array, *, paddings: tuple[int, ...], pad_value: Any) -> Array:
+    def reference(x: Array, *, paddings: tuple[int, ...], pad_value: Any) -> Any:
         return _numpy_pad(x, paddings, "constant", constant_values=pad_value)
 
     def decompose(x: Tensor, *, paddings: Shape, pad_value: Any) -> Tensor:

@@ -58,9 +58,9 @@ class StatelessUniform:
             for word in (number & 0xFFFFFFFF, number // 2**32 & 0xFFFFFFFF):
                 state = _mixed(state + word.astype(_U32))
         counter = iota([product(shape)]).reshape(shape).astype(_U32)
-        high = _mixed(_mixed(counter + state) ^ _mixed(~state))
+        high: Tensor = _mixed(_mixed(counter + state) ^ _mixed(~state))
         if dtype == FLOAT64:
-            low = _mixed(high + state) // 2**11
+            low: Tensor = _mixed(high + state) // 2**11
             return high.astype(dtype) * 2.0**-32 + low.astype(dtype) * 2.0**-53
         precision = _PRECISION[dtype.name]
         return ((high // 2 ** (32 - precision)).astype(FLOAT32) * 2.0**-precision).astype(dtype)

@@ -35,7 +35,20 @@ def _numpy_range(bounds: tuple[Array, ...], inclusive: bool) -> Any:
     return start + step * np.arange(int(np.floor(steps) + 1 if inclusive else np.ceil(steps)))
 
 
+def _as_integer(x: Tensor) -> Tensor:
+    """A float bound as the integer that it came from, so that a size in it stays symbolic."""
+    if x.constant is not None:
+        is_whole = np.all((abs(x.constant) < 2**24) & (np.floor(x.constant) == x.constant))
+        return x.astype(INT64) if is_whole else x
+    source = x.get_defining_op()
+    if source and source.name == "cast" and source.inputs[0].type.content is not None:
+        return Tensor(source.inputs[0])
+    return x
+
+
 def _range(bounds: tuple[Tensor, ...], inclusive: bool) -> Tensor:
+    if _common_dtype(*(integers := tuple(map(_as_integer, bounds)))) == INT64:
+        bounds = integers
     exact = _common_dtype(*bounds)
     start, end, step = (x.reshape(()).astype(exact) for x in bounds)
     (stride,) = (step if exact == INT64 else step != 0).to_dims()
@@ -113,7 +126,8 @@ class Linspace:
     def reference(start: Array, stop: Array, number: Array, *, dtype: DType, place: str) -> Any:
         if number.item() < 0:
             raise InferError(f"the count must not be negative, got {number.item()}")
-        return np.linspace(*(x.astype(dtype).item() for x in (start, stop)), int(number.item()))
+        first, last = (x.astype(dtype).item() for x in (start, stop))
+        return np.linspace(first, last, int(number.item()))
 
     def decompose(start: Tensor, stop: Tensor, number: Tensor, *, dtype: DType, place: str) -> Any:
         return _spaced(start, stop, number, dtype).astype(dtype)

@@ -15,7 +15,7 @@ from piragua.schema import rules
 from piragua.tracing import Tensor, full, iota, ops, prim, require, scan, zeros_like
 from piragua.tracing.indexing import axis_indices, broadcast_together, wrapped
 from piragua.tracing.samples import boolean, case, f32, i32, i64
-from piragua.tracing.shapes import normalize_axis, with_rank
+from piragua.tracing.shapes import normalize_axis, same_shape, with_rank
 
 
 def _corner(x: Tensor, shape: Shape) -> Tensor:
@@ -106,10 +106,13 @@ class IndexPut:
 
     def decompose(x: Tensor, indices: Sequence[Tensor], value: Tensor, *, accumulate: bool) -> Any:
         value = (value.reshape(()) if value.size == 1 else value).astype(x.dtype)
-        if len(indices) == 1 and (mask := indices[0]).dtype == BOOL:
-            if value.rank <= x.rank - mask.rank:  # One value for all places needs no list of them.
-                mask = mask.reshape(mask.shape + (1,) * (x.rank - mask.rank))
-                return ops.where(mask, x + value if accumulate else value, x).reshape(x.shape)
+        require(len(indices) > 0, "indices must hold at least one tensor")
+        mask, spare = indices[0], x.rank - indices[0].rank
+        if len(indices) == 1 and mask.dtype == BOOL and value.rank <= spare:
+            # One value for all places needs no list of them.
+            same_shape(mask.shape, x.shape[: mask.rank], "the sizes of a mask and of its axes")
+            mask, value = mask.reshape(mask.shape + (1,) * spare), value.broadcast_to(x.shape)
+            return ops.where(mask, x + value if accumulate else value, x)
         places: list[Tensor] = []
         for index in indices:
             require(len(places) < x.rank, f"too many indices for {x.type}")
@@ -131,6 +134,15 @@ class MaskedFill:
     def decompose(x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
         value = value.reshape(()) if value.size == 1 else value
         return ops.where(mask.astype(BOOL), value.astype(x.dtype), x)
+
+
+@rules("masked_fill_double_grad")
+class MaskedFillDoubleGrad:
+    """`masked_fill` of the gradients, of which an absent one is zero."""
+
+    def decompose(mask: Tensor, *grads: Tensor | None) -> Tensor:
+        x, value = (0 if grad is None else grad for grad in grads)
+        return ops.masked_fill(x, mask, value)
 
 
 _REDUCTIONS: dict[str, Any] = {
@@ -217,3 +229,10 @@ class PutAlongAxis:
         return (ops.floor_divide if is_integer(arr.dtype) else ops.divide)(
             summed(arr, values), counts
         )
+
+
+@rules("put_along_axis_grad")
+class PutAlongAxisGrad:
+    def recover(arr: Tensor, **_: Any) -> dict[str, Any]:
+        """It is linear in `grad_out`, so any will do."""
+        return {"out": arr, "grad_out": arr}

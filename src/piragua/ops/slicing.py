@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from piragua.errors import InferError
-from piragua.ir import Array, Dim, Shape
+from piragua.ir import Array, Dim, Shape, flatten
+from piragua.ir.dims import MAX_SIZE, clamp, maximum, minimum
 from piragua.ir.types import BOOL
 from piragua.ops.creation import listed_values
 from piragua.ops.primitives.movement import spread
 from piragua.schema import rules, translates
-from piragua.tracing import LegacyOp, Outputs, Tensor, concat, full, ops, prim
+from piragua.tracing import LegacyOp, Outputs, Tensor, as_tensor, concat, full, ops, prim
 from piragua.tracing.indexing import OPEN_END, depends_on_data, element_position, slice_bounds
 from piragua.tracing.samples import case, f32, i64
 from piragua.tracing.shapes import normalize_axes, replaced, same_size
@@ -116,9 +117,29 @@ class StridedSlice:
         return _read(x, _ranges(x, axes, starts, ends, strides))
 
 
+def _legacy_bounds(op: LegacyOp, name: str, steps_name: str) -> dict[str, list[Dim]]:
+    """Going backward in Paddle 2, -1 is the open end, and a bound before the axis stands for 0."""
+    found = op.arguments(name)
+    if all(isinstance(step, int) and step > 0 for step in flatten([found[steps_name]])):
+        return {}
+    starts, ends, steps = (
+        [dim for part in flatten([found[key]]) for dim in as_tensor(part).to_dims()]
+        for key in ("starts", "ends", steps_name)
+    )
+    for n, axis in enumerate(found["axes"]):
+        size = found["x"].shape[axis]
+        starts[n] = starts[n] if starts[n] == -1 else maximum(starts[n], -size)
+        is_open = clamp(-steps[n], 0, 1) * maximum(minimum(ends[n] + 2, -ends[n]), 0)
+        if name == "strided_slice" and ends[n] != -1:
+            ends[n] = maximum(ends[n], -size)
+        ends[n] -= is_open * MAX_SIZE
+    return {"starts": starts, "ends": ends}
+
+
 @translates("strided_slice")
 def legacy_strided_slice(op: LegacyOp) -> Outputs:
-    out, dropped = op.build("strided_slice")["Out"], op.attrs.get("decrease_axis", ())
+    out = op.build("strided_slice", **_legacy_bounds(op, "strided_slice", "strides"))["Out"]
+    dropped = op.attrs.get("decrease_axis", ())
     return {"Out": ops.squeeze(out, dropped) if len(dropped) else out}
 
 
@@ -146,8 +167,7 @@ class SetValueWithTensor:
 
     def reference(x: Array, values: Array, **attrs: Any) -> Array:
         out, dropped = x.copy(), attrs["decrease_axes"]
-        bounds = (attrs[name] for name in ("axes", "starts", "ends", "steps"))
-        view = out[_key(x, *bounds, dropped)]
+        view = out[_key(x, attrs["axes"], attrs["starts"], attrs["ends"], attrs["steps"], dropped)]
         kept = view.shape
         for axis in attrs["none_axes"]:
             view = np.expand_dims(view, axis)
@@ -189,9 +209,10 @@ class SetValue:
 
 @translates("set_value")
 def legacy_set_value(op: LegacyOp) -> Outputs:
+    bounds = _legacy_bounds(op, "set_value", "steps")
     if op.get("ValueTensor") is None:
-        return op.build("set_value", values=listed_values(op))
-    return op.build("set_value_with_tensor")
+        return op.build("set_value", values=listed_values(op), **bounds)
+    return op.build("set_value_with_tensor", **bounds)
 
 
 @rules("crop")
@@ -200,7 +221,7 @@ class Crop:
 
     samples = [case(f32[4, 5], shape=(-1, 2), offsets=(1, 3)), case(f32[4, 5], shape=(2, 5))]
 
-    def reference(x: Array, *, shape: Any, offsets: Any) -> Any:
+    def reference(x: Any, *, shape: Any, offsets: Any) -> Any:
         tail = x[(..., *(slice(start, None) for start in offsets))]
         return tail[(..., *(slice(size if size >= 0 else None) for size in shape))]
 

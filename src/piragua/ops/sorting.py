@@ -121,7 +121,7 @@ class Mode:
         return _with_values(x, _pick(order, longest), axis, keepdim)
 
 
-def _median_shapes(shape: Shape, axis: Shape, keepdim: bool) -> tuple[list[int], Shape, Shape]:
+def _median_shapes(shape: Shape, axis: Shape, keepdim: bool) -> tuple[list[int], Any, Any]:
     """The permutation and the shape that make rows of the reduced axes; the result's shape."""
     reduced = sorted(normalize_axes(axis if axis and shape else None, len(shape)))
     kept = [a for a in range(len(shape)) if a not in reduced]
@@ -155,7 +155,7 @@ class Median:
             return order[[(count - 1) // 2, count // 2]] if count else np.full(2, -1)
 
         perm, sizes, shape = _median_shapes(x.shape, axis, keepdim)
-        rows = x.transpose(perm).reshape(sizes)  # type: ignore[arg-type]
+        rows = x.transpose(perm).reshape(sizes)
         indices = np.apply_along_axis(middle, -1, rows).reshape(*shape, 2)
         pairs = np.take_along_axis(rows, indices.reshape(*sizes[:-1], 2), -1).reshape(*shape, 2)
         return (pairs.mean(-1), indices) if mode == "avg" else (pairs[..., 0], indices[..., 0])

@@ -114,6 +114,8 @@ def axis_indices(item: tensor.Tensor, sizes: tuple[Dim, ...]) -> list[tensor.Ten
         return [wrapped(item, sizes[0])]
     mask = item.reshape(item.shape or (1,))
     shapes.same_shape(mask.shape, sizes[: mask.rank], "the sizes of a mask and of its axes")
+    if item.constant is not None:  # Then the count is known too.
+        return [tensor.as_tensor(places) for places in np.nonzero(np.atleast_1d(item.constant))]
     return list(calls.ops.nonzero(mask).T)
 
 

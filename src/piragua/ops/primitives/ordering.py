@@ -18,7 +18,7 @@ from piragua.tracing.samples import boolean, case, f32, i64
 from piragua.tracing.shapes import same_dtype, same_shape
 
 
-def stable_order(x: Array, descending: bool) -> Array:
+def stable_order(x: Array, descending: bool) -> Any:
     if not descending:
         return np.argsort(x, kind="stable")
     return x.shape[-1] - 1 - np.argsort(x[..., ::-1], kind="stable")[..., ::-1]
@@ -54,7 +54,7 @@ class Argsort:
             require(fits, f"k must be in [0, {x.shape[-1]}], the size of the axis; got {k}")
         return TensorType(INT64, (*x.shape[:-1], k))
 
-    def reference(x: Array, *, k: int, descending: bool) -> Array:
+    def reference(x: Array, *, k: int, descending: bool) -> Any:
         return stable_order(x, descending)[..., :k]
 
     def kernel(out: Buffer, x: Buffer, *, k: Dim, descending: bool) -> None:
