@@ -13,8 +13,8 @@ from piragua.ir import Array
 from piragua.ir.types import is_inexact
 from piragua.kernel import Scalar
 from piragua.ops.elementwise import Elementwise, OfFraction, OfPositive, Unary, halves_in_float32
-from piragua.schema import rules
-from piragua.tracing import Tensor, ops, prim
+from piragua.schema import rules, translates
+from piragua.tracing import LegacyOp, Outputs, Tensor, ops, prim
 from piragua.tracing.samples import case, f32, f64, i32
 
 
@@ -192,3 +192,12 @@ class Round:
         if decimals < 0:
             return (ops.rint(x / power) * power).astype(x.dtype)
         return ops.rint(x * power) / power if decimals and is_inexact(x.dtype) else ops.rint(x)
+
+
+@translates("round")
+def translate_round(op: LegacyOp) -> Outputs:
+    """Before 3.0, ties went away from zero."""
+    x, out = op["X"], op.build("round")["Out"]
+    if op.version >= 3_000_000 or not is_inexact(x.dtype):
+        return {"Out": out}
+    return {"Out": ops.where(abs(x - out) == 0.5, x + ops.sign(x) * 0.5, out)}

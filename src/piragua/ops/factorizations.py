@@ -45,7 +45,7 @@ def _require_real(x: Tensor) -> None:
 class Eigh:
     """Ascending eigenvalues and their vectors, of the symmetric matrix with one triangle of x."""
 
-    samples = [case(WELL_POSED), case(SKEWED, UPLO="U")]
+    samples = [case(WELL_POSED), case(SKEWED)]
 
     def infer(x: TensorType, *, UPLO: str) -> tuple[TensorType, TensorType]:
         if UPLO not in ("L", "U"):
@@ -72,13 +72,22 @@ class Eigh:
 class Eigvalsh:
     """`eigh`, under the name that Paddle uses when only the values are wanted."""
 
-    samples = [case(WELL_POSED)]
+    samples = [case(WELL_POSED), case(SKEWED, uplo="U")]
 
     def reference(x: Array, *, uplo: str, is_test: bool) -> Any:
         return Eigh.reference(x, UPLO=uplo)
 
     def decompose(x: Tensor, *, uplo: str, is_test: bool) -> Any:
         return ops.eigh(x, uplo)
+
+
+@rules("eigvalsh_grad")
+class EigvalshGrad:
+    def decompose(
+        eigenvectors: Tensor, eigenvalues_grad: Tensor, *, uplo: str, is_test: bool
+    ) -> Tensor:
+        symmetric = eigenvectors * eigenvalues_grad.unsqueeze(-2) @ adjoint(eigenvectors)
+        return triangle(symmetric * 2, uplo == "U", 0.5)
 
 
 @rules("qr")

@@ -9,8 +9,8 @@ import numpy as np
 from piragua.errors import InferError
 from piragua.ir import Array
 from piragua.ops.elementwise import halves_in_float32
-from piragua.schema import rules
-from piragua.tracing import Tensor, full, ops, zeros_like
+from piragua.schema import rules, translates
+from piragua.tracing import LegacyOp, Outputs, Tensor, full, ops, zeros_like
 from piragua.tracing.samples import case, f32
 from piragua.tracing.shapes import normalize_axis, same_shape
 
@@ -88,6 +88,14 @@ class SigmoidCrossEntropyWithLogits:
         weight = label if pos_weight is None else label + (pos_weight - 1)
         loss = ops.where(counts, (label - 1) * ops.logsigmoid(-x) - weight * ops.logsigmoid(x), 0)
         return loss / ops.maximum(counts.astype(x.dtype).sum(), 1) if normalize else loss
+
+
+@translates("sigmoid_cross_entropy_with_logits")
+def translate_weighted_entropy(op: LegacyOp) -> Outputs:
+    """Before 3.0, `pos_weight` multiplied the whole loss."""
+    if op.version >= 3_000_000 or (weight := op.get("pos_weight")) is None:
+        return op.build(op.type)
+    return {"Out": op.build(op.type, pos_weight=None)["Out"] * weight}
 
 
 @rules("huber_loss")

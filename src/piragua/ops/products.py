@@ -232,7 +232,7 @@ class Dot:
         return (x * y).sum(-1)
 
 
-@rules("addmm", "baddbmm")
+@rules("addmm")
 class Addmm:
     """beta * input + alpha * (x @ y)."""
 
@@ -244,6 +244,13 @@ class Addmm:
     def decompose(input: Tensor, x: Tensor, y: Tensor, *, beta: float, alpha: float) -> Tensor:
         out = ops.scale(x @ y, alpha)
         return out + ops.scale(input, beta).broadcast_to(out.shape) if beta else out
+
+
+@rules("baddbmm")
+class Baddbmm(Addmm):
+    """`addmm` of batches of matrices."""
+
+    samples = [case(f32[2, 3, 5], f32[2, 3, 4], f32[2, 4, 5], beta=0.5, alpha=-2)]
 
 
 @rules("bilinear")

@@ -61,7 +61,7 @@ class Increment:
 class Clip:
     """Limits x to [min, max]."""
 
-    samples = [case(f32[2, 19], min=-1, max=0.5), case(i32[9], min=-1.0, max=3e38)]
+    samples = [case(f32[2, 19], min=-1, max=0.5), case(i32[9], min=-1.0, max=1.5)]
 
     def reference(x: Array, *, min: float, max: float) -> Any:
         if is_integer(x.dtype):

@@ -43,7 +43,7 @@ def _resized(x: Tensor, axis: int, size: Dim) -> Tensor:
 
 def _samples(x: Any, **attrs: Any) -> list[Any]:
     return [
-        case(x, axes=(-1,), normalization="backward", forward=True, **attrs),
+        case(x, axes=(2,), normalization="backward", forward=True, **attrs),
         case(x, axes=(2, 1), normalization="backward", forward=False, **attrs),
         case(x, axes=(1,), normalization="ortho", forward=False, **attrs),
     ]
