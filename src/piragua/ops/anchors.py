@@ -126,6 +126,8 @@ def _dense_boxes(fixed_sizes: Floats, fixed_ratios: Floats, densities: Any, **_:
     """Per box of a cell: its corners, its density, and its place in the cell's own grid."""
     if len(fixed_sizes) != len(densities) or min(densities, default=0) < 1:
         raise InferError(f"each of the fixed_sizes needs a positive density, got {densities}")
+    if len(fixed_ratios) * sum(density**2 for density in densities) > 10_000:
+        raise InferError(f"a cell can have at most 10000 boxes, got the densities {densities}")
     boxes = [
         (_stretched(size, ratio), [density], [column + 0.5, row + 0.5] * 2)
         for size, density in zip(fixed_sizes, densities, strict=True)

@@ -89,6 +89,13 @@ def tril_triu(op: LegacyOp) -> Outputs:
     return op.build("tril" if op.attrs["lower"] else "triu")
 
 
+def _indices(triangle: Any, rows: int, columns: int, offset: int, dtype: DType) -> Tensor:
+    """They are a constant, made while loading, so a file must not ask for too many."""
+    if max(rows, columns) > 4096:
+        raise InferError(f"the matrix can be at most 4096 by 4096, got {rows} by {columns}")
+    return as_tensor(np.array(triangle(rows, offset, columns), dtype))
+
+
 @rules("tril_indices")
 class TrilIndices:
     """The rows, and below them the columns, of the elements that `tril` keeps."""
@@ -99,7 +106,7 @@ class TrilIndices:
         return np.argwhere(np.tri(rows, cols, offset)).T
 
     def decompose(*, rows: int, cols: int, offset: int, dtype: DType, place: str) -> Tensor:
-        return as_tensor(np.array(np.tril_indices(rows, offset, cols), dtype))
+        return _indices(np.tril_indices, rows, cols, offset, dtype)
 
 
 @rules("triu_indices")
@@ -112,7 +119,7 @@ class TriuIndices:
         return np.argwhere(1 - np.tri(row, col, offset - 1)).T
 
     def decompose(*, row: int, col: int, offset: int, dtype: DType, place: str) -> Tensor:
-        return as_tensor(np.array(np.triu_indices(row, offset, col), dtype))
+        return _indices(np.triu_indices, row, col, offset, dtype)
 
 
 @rules("diagonal")

@@ -369,6 +369,8 @@ class SpectralNorm:
             return prim.stop_gradient(vector / (ops.sqrt((vector**2).sum()) + eps))
 
         same_size(u.size, weight.shape[normalize_axis(dim, weight.rank)], "u and the weight's dim")
+        if power_iters > 200:
+            raise InferError(f"power_iters must be at most 200, got {power_iters}")
         matrix = weight.moveaxis(dim, 0).reshape((u.size, v.size))
         u, v = along(u, 0, 2), along(v, 1, 2)
         for _ in range(power_iters):

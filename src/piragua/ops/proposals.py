@@ -169,8 +169,8 @@ class DistributeFpnProposals:
         pixel_offset: bool,
     ) -> tuple[list[Tensor], list[Tensor], Tensor]:
         check_boxes(fpn_rois, "fpn_rois", 2)
-        if min_level > max_level:
-            raise InferError(f"min_level must not exceed max_level, got {min_level}, {max_level}")
+        if not 0 <= max_level - min_level < 32:
+            raise InferError(f"there must be 1 to 32 levels, got {min_level} to {max_level}")
         images = Sequences.given(fpn_rois, rois_num, "rois_num")
         size = ops.sqrt(area(ops, list(fpn_rois.T), int(pixel_offset)))
         level = ops.floor(ops.log2(size / refer_scale + 1e-6) + refer_level)
