@@ -16,6 +16,7 @@ from piragua.ir.lod import lengths_of, lod_of, with_lengths
 from piragua.ir.types import is_inexact, is_integer
 from piragua.passes.lod import remove_lod
 
+PRECISIONS = ("float32", "bfloat16")
 BACKENDS = ("native", "reference")
 
 
@@ -101,8 +102,8 @@ def compile(
         raise PiraguaError(f"expected a Program from pg.load or pg.trace, got {program!r}")
     if backend not in BACKENDS:
         raise PiraguaError(f"backend must be one of {', '.join(BACKENDS)}; got {backend!r}")
-    if precision != "float32":
-        raise PiraguaError(f"precision must be 'float32', got {precision!r}")
+    if precision not in (allowed := PRECISIONS[: 1 if backend == "reference" else None]):
+        raise PiraguaError(f"precision must be one of {', '.join(allowed)}; got {precision!r}")
     if threads is not None and threads < 1:
         raise PiraguaError(f"threads must be at least 1, got {threads}")
     options, module = (backend, threads, precision), remove_lod(program.module)
@@ -112,4 +113,4 @@ def compile(
         return Model(program, watched(module, Interpreter(module)), options)
     from piragua.backends.native import NativeFunction
 
-    return Model(program, watched(module, NativeFunction(module, threads)), options)
+    return Model(program, watched(module, NativeFunction(module, threads, precision)), options)

@@ -100,8 +100,11 @@ class Scalar:
         return self.differs(0) if target == BOOL else apply("cast", self, dtype=target)
 
     def view(self, dtype: DTypeLike) -> Scalar:
-        """The same bits."""
-        return apply("bitcast", self, dtype=as_dtype(dtype))
+        """The same bits, in as many lanes as they fill."""
+        target = as_dtype(dtype)
+        result = Scalar(target, self.lanes * self.dtype.itemsize // target.itemsize)
+        current().emit("bitcast", result, self)
+        return result
 
     def pick(self, lanes: Sequence[int]) -> Scalar:
         """A vector of the chosen lanes."""

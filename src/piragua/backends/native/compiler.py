@@ -12,7 +12,7 @@ from piragua.backends.native.planner import KernelTable, Planner
 from piragua.backends.native.schedule import Scheduler, shares_evenly
 from piragua.backends.native.selection import select_kernels
 from piragua.backends.native.storage import pads_to_concats
-from piragua.backends.native.target import Target
+from piragua.backends.native.target import Options
 from piragua.ir import Array, Expr, Function, Module, TensorType
 from piragua.passes.lower import lower
 from piragua.passes.pipeline import PORTABLE, dump, run_passes
@@ -21,11 +21,14 @@ from piragua.passes.typical import typical, typical_sizes
 _SMALL_SIDE = 64
 
 
-def optimize(module: Module, types: Sequence[TensorType] | None, target: Target) -> Fusion:
+def optimize(module: Module, types: Sequence[TensorType] | None, options: Options) -> Fusion:
     function: Function = lower(module.function, module.parameters, types)
     dump(function, "lower")
     with typical_sizes(function):
-        own = {"select_kernels": select_kernels(target), "pads_to_concats": pads_to_concats}
+        own = {
+            "select_kernels": select_kernels(options.target, options.precision),
+            "pads_to_concats": pads_to_concats,
+        }
         run_passes(function, {**PORTABLE, **own})
         fusion = Fusion(function)
     dump(function, "fuse")
@@ -33,9 +36,9 @@ def optimize(module: Module, types: Sequence[TensorType] | None, target: Target)
 
 
 def build(
-    module: Module, types: Sequence[TensorType] | None, target: Target, threads: int
+    module: Module, types: Sequence[TensorType] | None, options: Options
 ) -> tuple[Artifact, Array]:
-    fusion = optimize(module, types, target)
+    fusion, target, threads = optimize(module, types, options), options.target, options.threads
     kernels, constants = KernelTable(), Constants()
     function = fusion.function
     with typical_sizes(function):

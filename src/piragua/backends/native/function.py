@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from piragua.backends.native import cache
 from piragua.backends.native.executable import Executable, GuardFailed, KernelTime
 from piragua.backends.native.plan import HostCall
 from piragua.backends.native.system import default_threads
-from piragua.backends.native.target import host_target
+from piragua.backends.native.target import Options, host_target
 from piragua.backends.reference import Interpreter
 from piragua.errors import InferError, InputError
 from piragua.ir import Array, Block, Function, Module, Operation, TensorType
@@ -27,8 +28,16 @@ _MAX_VARIANTS = 16
 
 
 class NativeFunction:
-    def __init__(self, module: Module, threads: int | None = None) -> None:
+    def __init__(
+        self, module: Module, threads: int | None = None, precision: str = "float32"
+    ) -> None:
         self.module, self.threads, self.target = module, threads or default_threads(), host_target()
+        if precision == "bfloat16" and self.target.bfloat16_dot is None:
+            warnings.warn(
+                "this processor has no bfloat16 instructions; running float32", stacklevel=3
+            )
+            precision = "float32"
+        self.options = Options(self.target, self.threads, precision)
         self._identity = _identity(module)
         self._general = self._compile(None)
         self._variants: dict[tuple[TensorType, ...], Executable] = {}
@@ -37,9 +46,9 @@ class NativeFunction:
         def build() -> Any:
             from piragua.backends.native import compiler  # A cached model never needs it.
 
-            return compiler.build(self.module, types, self.target, self.threads)
+            return compiler.build(self.module, types, self.options)
 
-        key = cache.key(self._identity, types, self.target, self.threads)
+        key = cache.key(self._identity, types, self.options)
         artifact, constants = cache.cached(key, build) if self._identity else build()
         return Executable(artifact, constants, self.target, self.threads)
 
@@ -95,7 +104,7 @@ class NativeFunction:
     def _fusion(self) -> Fusion:
         from piragua.backends.native import compiler
 
-        return compiler.optimize(self.module, None, self.target)
+        return compiler.optimize(self.module, None, self.options)
 
     def optimized(self) -> Function:
         return self._fusion.function

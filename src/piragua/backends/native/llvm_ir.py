@@ -14,9 +14,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from piragua.backends.native.target import Dot
 from piragua.ir import Dim, DType, Expr
 from piragua.ir.dims import Atom, Monomial, bounds, from_terms, symbols_in, terms_of
-from piragua.ir.types import BOOL, FLOAT32, INT64
+from piragua.ir.types import BOOL, FLOAT32, INT32, INT64
 from piragua.kernel import Scalar, Variable
 from piragua.kernel.program import BEGIN, END, PART_BEGIN, PART_END, Instruction, Kernel
 
@@ -276,12 +277,12 @@ class _Function:
         return self.pure(f"select {', '.join(self.typed(x, result.lanes) for x in args)}")
 
     def on_bitcast(self, result: Scalar, x: Scalar) -> str:
-        return self.pure(f"bitcast {self.typed(x, x.lanes)} to {_type(result.dtype, x.lanes)}")
+        return self.pure(f"bitcast {self.typed(x, x.lanes)} to {_type(result.dtype, result.lanes)}")
 
     def on_cast(self, result: Scalar, x: Scalar) -> str:
         old, new, type = x.dtype, result.dtype, _type(result.dtype, x.lanes)
         if old.kind == "f" and new.kind != "f":  # Out of range, the result is poison.
-            wide = new if new.kind == "i" and new.itemsize >= 4 else INT64
+            wide = INT32 if new.itemsize < 4 or new == INT32 else INT64
             whole = self.pure(f"fptosi {self.typed(x, x.lanes)} to {_type(wide, x.lanes)}")
             frozen = Scalar(wide, x.lanes)
             self.names[frozen] = self.pure(f"freeze {_type(wide, x.lanes)} {whole}")
@@ -303,6 +304,16 @@ class _Function:
         suffix = f"{f'v{lanes}' if lanes > 1 else ''}f{8 * result.dtype.itemsize}"
         operands = [(type, self.value(x, lanes)) for x in args[:-1]]
         return self.pure(self.call(type, f"llvm.{name}.{suffix}", operands))
+
+    def on_dot(self, result: Scalar, dot: Dot, so_far: Scalar, *words: Scalar) -> str:
+        lanes, type = result.lanes, _type(result.dtype, result.lanes)
+        element = "bfloat" if result.dtype == FLOAT32 else _element(dot.left)
+        narrow = f"<{lanes * dot.pack} x {element}>"
+        args = [(narrow, self.pure(f"bitcast {self.typed(x, lanes)} to {narrow}")) for x in words]
+        if dot.accumulates:
+            args.insert(0, (type, self.value(so_far, lanes)))
+        name = self.assign(self.call(type, f"llvm.{dot.intrinsic}", args))
+        return name if dot.accumulates else self.assign(f"add {self.typed(so_far, lanes)}, {name}")
 
     def on_libm(self, result: Scalar, *args: Any) -> str:
         dtype, lanes, type = result.dtype, result.lanes, _element(result.dtype)

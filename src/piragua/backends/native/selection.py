@@ -12,8 +12,9 @@ import numpy as np
 
 from piragua.backends.native import tiles
 from piragua.backends.native.kernels.winograd import is_supported, transforms
-from piragua.backends.native.target import Target
-from piragua.ir import Operation
+from piragua.backends.native.narrowing import narrow
+from piragua.backends.native.target import Dot, Target
+from piragua.ir import Operation, TensorType
 from piragua.ir.dims import ceil_div, product
 from piragua.ir.rewrite import P
 from piragua.ir.types import BOOL, FLOAT32, FLOAT64
@@ -29,13 +30,16 @@ _MIN_SPLIT_REDUCTION = 4096
 _BYTES_PER_CYCLE = 5  # From the last-level cache or memory, for weights that are read once.
 
 
-def select_kernels(target: Target) -> RuleSet:
+def select_kernels(target: Target, precision: str) -> RuleSet:
     rules = RuleSet()
 
     @rules.rule(P.prim.matmul(P.x, P.y))
     def matmul(x: Tensor, y: Tensor) -> Tensor | None:
         if not _is_real(x):
             return None
+        if found := narrow(x, y, target, precision):
+            a, b = found.x.unsqueeze(-2), found.weights.unsqueeze(-3)
+            return found.finish(contract(a, b, x.rank - 1, target, found.dot))
         return contract(x.unsqueeze(-2), y.unsqueeze(-3), x.rank - 1, target)
 
     @rules.rule(P.prim.conv(P.x, P.filter))
@@ -45,8 +49,11 @@ def select_kernels(target: Target) -> RuleSet:
         is_fixed = all(isinstance(n, int) for n in (*filter.shape, *op.attrs["strides"]))
         if filter.shape[-2] == 1 and op.attrs["groups"] > 1 and is_fixed:
             return _depthwise(op, x, filter)
-        if size := _winograd_size(op, filter, target):
+        found = narrow(x, filter, target, precision)
+        if size := _winograd_size(op, filter, target, found.dot.pack if found else 1):
             return _winograd(op, x, filter, size, target)
+        if found:
+            return found.finish(_direct(op, found.x, found.weights, target, found.dot, found.zero))
         return _direct(op, x, filter, target)
 
     rules.rule(P.prim.reduce(P.x, axes=P.axes))(_reduce_in_two_stages)
@@ -71,7 +78,7 @@ def _contiguous_run(a: Tensor) -> int:
     return size if isinstance(size := a.shape[-1], int) and size else 1
 
 
-def contract(a: Tensor, b: Tensor, outer: int, target: Target) -> Tensor:
+def contract(a: Tensor, b: Tensor, outer: int, target: Target, dot: Dot | None = None) -> Tensor:
     """[*batch, *rows, G, *depth] x [*batch, G, K, N] -> [*batch, *rows, G * N].
 
     `outer` counts the batch and row axes.
@@ -79,19 +86,24 @@ def contract(a: Tensor, b: Tensor, outer: int, target: Target) -> Tensor:
     batch, (groups, depth, columns) = b.rank - 3, b.shape[-3:]
     rows = product(a.shape[batch:outer])
     height = rows if isinstance(rows, int) else max(typical(rows), _FEW_ROWS)
-    run = _contiguous_run(a)
-    tile = tiles.choose_tile(height, typical(columns), typical(depth), run, a.dtype, target)
+    pack, dtype = (dot.pack, dot.sum) if dot else (1, a.dtype)
+    sizes = height, typical(columns), typical(depth) // pack, max(_contiguous_run(a) // pack, 1)
+    # Without a fused multiply-add, a product needs a register too.
+    spare = 2 if target.name == "sse2" or (dot and not dot.accumulates) else 1
+    tile = tiles.choose_tile(*sizes, target.lanes_of(dtype), target.registers - spare)
+    together = tile.fold * pack
     panels = ceil_div(columns, tile.columns)
     padded = pad_axis(b, b.rank - 1, 0, panels * tile.columns - columns)
-    packed = padded.reshape((*b.shape[:-2], depth // tile.fold, tile.fold, panels, tile.columns))
+    packed = padded.reshape((*b.shape[:-2], depth // together, together, panels, tile.columns))
     packed = packed.moveaxis(-3, -1).moveaxis(-3, -4)
-    packed = packed.reshape((*packed.shape[:-2], tile.columns * tile.fold))
+    packed = packed.reshape((*packed.shape[:-2], tile.columns * together))
     if b.constant is None and (padded is b or typical(depth) > _SMALL_DEPTH):
         packed = copy(packed)
     # A kernel has no masks, so an unknown width is computed to the end of its last panel.
     width = columns if isinstance(columns, int) else panels * tile.columns
-    type = a.type.with_shape((*a.shape[:outer], groups * width))
+    type = TensorType(dtype, (*a.shape[:outer], groups * width))
     attrs = {"batch": batch, "outer": outer, "tile": astuple(tile), "columns": width}
+    attrs["dot"] = "" if dot is None else "integer" if dot is target.integer_dot else "bfloat16"
     y = private_op("native.contract", [a, packed], type, **attrs)
     if width == columns:
         return y
@@ -99,20 +111,23 @@ def contract(a: Tensor, b: Tensor, outer: int, target: Target) -> Tensor:
     return y.reshape((*a.shape[:outer], groups * columns))
 
 
-def _direct(op: Operation, x: Tensor, filter: Tensor, target: Target) -> Tensor:
+def _direct(
+    op: Operation, x: Tensor, filter: Tensor, target: Target, dot: Dot | None = None, zero: int = 0
+) -> Tensor:
     """A channels-first input is read where it is, and contracted in the order that it has."""
     window, (depth, outputs), outer = filter.shape[:-2], filter.shape[-2:], x.rank - 1
-    groups, before, after = (
-        op.attrs["groups"],
-        (0, *op.attrs["before"], 0),
-        (0, *op.attrs["after"], 0),
-    )
+    groups = op.attrs["groups"]
+    before, after = ((0, *op.attrs[side], 0) for side in ("before", "after"))
     moved = produced_by(x, "transpose")
-    perm = moved.attrs["perm"] if moved and typical(depth) <= target.lanes else range(x.rank)
+    perm = (
+        moved.attrs["perm"]
+        if moved and not dot and typical(depth) <= target.lanes
+        else range(x.rank)
+    )
     stored = Tensor(moved.inputs[0]) if moved and perm != range(x.rank) else x
     order = inverse(perm)
     if any(before + after):
-        stored = prim.pad(stored, [before[axis] for axis in order], [after[axis] for axis in order])
+        stored = prim.pad(stored, *([side[a] for a in order] for side in (before, after)), zero)
     patches = prim.patches(
         stored.transpose(perm), window, op.attrs["strides"], op.attrs["dilations"]
     )
@@ -120,7 +135,7 @@ def _direct(op: Operation, x: Tensor, filter: Tensor, target: Target) -> Tensor:
     if perm[-1] != outer:
         a, filter = a.moveaxis(-1, outer + 1), filter.moveaxis(-2, 0)
     b = filter.reshape((product(window) * depth, groups, outputs // groups)).moveaxis(1, 0)
-    return contract(a, b, outer, target)
+    return contract(a, b, outer, target, dot)
 
 
 def _depthwise(op: Operation, x: Tensor, filter: Tensor) -> Tensor:
@@ -130,7 +145,7 @@ def _depthwise(op: Operation, x: Tensor, filter: Tensor) -> Tensor:
     return private_op("native.depthwise", [x, filter.squeeze(-2)], op.result.type, **attrs)
 
 
-def _winograd_size(op: Operation, filter: Tensor, target: Target) -> int:
+def _winograd_size(op: Operation, filter: Tensor, target: Target, pack: int) -> int:
     """The side of the output tile that takes the fewest cycles, or 0 for a direct convolution."""
     attrs, shape = op.attrs, op.result.shape
     is_plain = attrs["groups"] == 1 and attrs["strides"] == attrs["dilations"] == (1, 1)
@@ -143,8 +158,8 @@ def _winograd_size(op: Operation, filter: Tensor, target: Target) -> int:
     def cycles(size: int) -> float:
         side = size + taps - 1
         count = typical(shape[0] * ceil_div(shape[1], size) * ceil_div(shape[2], size))
-        points, length = (side * side, depth) if size > 1 else (1, taps * taps * depth)
-        tile = tiles.choose_tile(count, outputs, length, depth, FLOAT32, target)
+        points, length = (side * side, depth) if size > 1 else (1, taps * taps * depth // pack)
+        tile = tiles.choose_tile(count, outputs, length, depth, target.lanes, target.registers - 1)
         products = points * tiles.cycles(tile, count, outputs, length)
         weights = 4 * side * side * depth * outputs / _BYTES_PER_CYCLE
         vectors = -(-depth // target.lanes) + -(-outputs // target.lanes)

@@ -103,7 +103,10 @@ class Storage:
 
         def has_dense_channels(position: int, value: Value) -> bool:
             is_broadcast = (
-                op.name == "native.contract" and position == 0 and op.attrs["tile"][-1] == 1
+                op.name == "native.contract"
+                and position == 0
+                and op.attrs["tile"][-1] == 1
+                and not op.attrs["dot"]
             )
             return is_broadcast or value.shape[-1] == 1 or self.views[value].strides[-1] == 1
 

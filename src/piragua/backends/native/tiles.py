@@ -6,9 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from math import ceil, log2
 
-from piragua.backends.native.target import Target
-from piragua.ir import DType
-
 _MAX_ROWS = 8  # Each row has a pointer, and x86 has few registers for those.
 _MAX_VECTORS = 6
 _FMA_PER_CYCLE, _LOADS_PER_CYCLE, _FMA_LATENCY = 2, 2, 4
@@ -47,19 +44,15 @@ def cycles(tile: Tile, rows: int, columns: int, depth: int) -> float:
 
 
 @cache
-def choose_tile(
-    rows: int, columns: int, depth: int, run: int, dtype: DType, target: Target
-) -> Tile:
+def choose_tile(rows: int, columns: int, depth: int, run: int, lanes: int, registers: int) -> Tile:
     """`run` is how many of the contracted elements lie side by side in the left operand."""
-    lanes = target.lanes_of(dtype)
-    spare = 2 if target.name == "sse2" else 1  # Without FMA, a product needs a register too.
     tiles = [
         Tile(height, width, lanes, fold)
         for fold in (1, 2, 4, 8, 16)
         if fold <= lanes and run % fold == 0
         for height in range(1, _MAX_ROWS + 1)
         for width in range(1, _MAX_VECTORS + 1)
-        if height * width + min(height, width) + spare <= target.registers
+        if height * width + min(height, width) <= registers
     ]
     # A fold must earn its longer code.
     return min(tiles, key=lambda t: (cycles(t, rows, columns, depth) * t.fold**0.03, t.vectors))

@@ -7,15 +7,18 @@ comes packed in panels of one tile's width.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from piragua.backends.native.kernels.fused import Footprint, Generator
+from piragua.backends.native.target import Dot
 from piragua.backends.native.tiles import Tile
-from piragua.ir import Dim
+from piragua.ir import Dim, DType
 from piragua.ir.dims import ceil_div, minimum, product
-from piragua.ir.types import INT32
+from piragua.ir.types import BFLOAT16, DTYPES, INT32
 from piragua.kernel import (
     Buffer,
     Index,
+    Scalar,
     Variable,
     as_index,
     fma,
@@ -28,11 +31,28 @@ from piragua.kernel import (
 )
 from piragua.kernel.loops import positions, runs
 from piragua.kernel.program import BEGIN, END, PART_BEGIN, PART_END, current
+from piragua.kernel.scalars import computed_as, from_half
 from piragua.passes.typical import typical
 
 _MAX_UNROLLED_STEPS = 9
 _CACHE_LINE = 64
 _TABLE_COST = 15  # Of looking up a tile's rows, in steps of half a tile.
+
+
+def multiply_add(dot: Dot | None, a: Scalar, b: Scalar, so_far: Scalar) -> Scalar:
+    if dot is None:
+        return fma(a, b, so_far)
+    if dot.intrinsic:
+        current().emit("dot", result := Scalar(so_far.dtype, so_far.lanes), dot, so_far, a, b)
+        return result
+
+    def unpack(word: Scalar, dtype: DType, position: int) -> Scalar:
+        bits = (word >> position * 8 * dtype.itemsize).astype(f"uint{8 * dtype.itemsize}")
+        return from_half(bits, dtype) if dtype == BFLOAT16 else bits.view(dtype).astype(INT32)
+
+    for position in range(dot.pack):
+        so_far = fma(unpack(a, dot.left, position), unpack(b, dot.right, position), so_far)
+    return so_far
 
 
 class Contraction(Generator):
@@ -45,13 +65,18 @@ class Contraction(Generator):
         self.batch, self.outer, self.columns = (op.attrs[k] for k in ("batch", "outer", "columns"))
         self.tile = Tile(*op.attrs["tile"])
         self.groups, self.panels, self.steps_per_tile = self.b.shape[-4:-1]
-        self.depth = self.steps_per_tile * self.tile.fold
+        dots = {"integer": self.target.integer_dot, "bfloat16": self.target.bfloat16_dot}
+        self.dot = dots.get(op.attrs["dot"])
+        self.pack, self.dtype = self.dot.pack if self.dot else 1, op.result.dtype
+        self.depth = self.steps_per_tile * self.tile.fold * self.pack
         self.axes, self.grain = self.a.shape[: self.outer], self.tile.rows
         self.parts = self.groups * self.panels
         self.footprint = Footprint(self.axes, self.touch)
         self.flops = 2 * self.result.type.size * self.depth
         vectors = product(self.axes) * self.groups * ceil_div(self.columns, self.tile.lanes)
-        self.cycles = vectors * (self.depth + self.footprint.instructions) // 2
+        self.cycles = (
+            vectors * (self.steps_per_tile * self.tile.fold + self.footprint.instructions) // 2
+        )
         rows = product(self.axes[self.batch :])
         # Each thread reads all of one operand and its share of the other: share the larger.
         self.prefers_parts = self.columns - rows if not self.batch else 0
@@ -61,8 +86,9 @@ class Contraction(Generator):
         def anywhere(count: int) -> Index:
             return tuple(current().index() for _ in range(count))
 
-        left = self.a[index + anywhere(len(self.a.shape) - self.outer)]
-        self.finish(index + anywhere(1), left * self.b[index[: self.batch] + anywhere(4)])
+        self.a[index + anywhere(len(self.a.shape) - self.outer)]
+        right = self.b[index[: self.batch] + anywhere(4)]
+        self.finish(index + anywhere(1), right.astype(computed_as(self.dtype)))
 
     def block_rows(self) -> int:
         """The rows that pass by each panel in turn. They stay in L2, so few do if the panels do."""
@@ -144,27 +170,26 @@ class Contraction(Generator):
             yield rest
 
     def write_tile(self, rows: list[Index], group: Dim, panel: Dim, width: int, turn: Dim) -> None:
-        lanes, inner = self.tile.lanes, len(self.a.shape) - self.outer - 1
+        lanes, fold, inner = self.tile.lanes, self.tile.fold, len(self.a.shape) - self.outer - 1
         left = [self.a.at(self.a.address((*row, group, *(0,) * inner))) for row in rows]
         right = self.b.at(self.b.address((*rows[0][: self.batch], group, panel, 0, 0)))
-        fold, starts, across = self.tile.fold, range(0, width * self.tile.fold, lanes), lane(lanes)
-        folded, copies = lane(fold), [n % fold for n in range(lanes)]
-        zero = scalar(0, self.a.dtype)
-        sums = [[Variable(zero, like=across) for _ in starts] for _ in rows]
+        starts, copies = range(0, width * fold, lanes), [n % fold for n in range(lanes)]
+        folded, across = lane(fold * self.pack), lane(lanes * self.pack)
+        sums = [[Variable(scalar(0, self.dtype), lanes=lanes) for _ in starts] for _ in rows]
+        # Hold the operand of which there is less in registers, and stream the other.
+        pairs = [(row, column) for row in range(len(rows)) for column in range(len(starts))]
+        pairs.sort(key=lambda pair: pair if len(starts) <= len(rows) else pair[::-1])
         for offset, step in self.steps(right, turn):
             at = step * self.b.strides[-2] + across
-            if len(starts) <= len(rows):  # Hold the fewer in registers, and stream the others.
-                weights = [right[at + start] for start in starts]
-                for pointer, row_sums in zip(left, sums, strict=True):
-                    element = pointer[offset + folded].pick(copies)
-                    for weight, so_far in zip(weights, row_sums, strict=True):
-                        so_far.value = fma(element, weight, so_far.value)
-            else:
-                elements = [pointer[offset + folded].pick(copies) for pointer in left]
-                for column, start in enumerate(starts):
-                    weight = right[at + start]
-                    for element, row_sums in zip(elements, sums, strict=True):
-                        row_sums[column].value = fma(element, weight, row_sums[column].value)
+            elements: dict[int, Scalar] = {}
+            weights: dict[int, Scalar] = {}
+            for row, column in pairs:
+                if column not in weights:
+                    weights[column] = self.load(right, at + starts[column] * self.pack)
+                if row not in elements:
+                    elements[row] = self.load(left[row], offset + folded).pick(copies)
+                so_far = sums[row][column]
+                so_far.value = multiply_add(self.dot, elements[row], weights[column], so_far.value)
         first = as_index(group * self.columns + panel * self.tile.columns)
         for column, start in enumerate(starts):
             used = min(lanes // fold, width - start // fold)
@@ -177,6 +202,12 @@ class Contraction(Generator):
                     )
                 self.finish((*row, at), value.pick(range(used)))
 
+    def load(self, pointer: Buffer, at: Dim) -> Scalar:
+        """Narrow numbers come packed in 32-bit words."""
+        if self.dot is None:
+            return pointer[at]
+        return replace(pointer, dtype=DTYPES[f"u{32 // self.pack}"])[at].view(INT32)
+
     def steps(self, right: Buffer, turn: Dim) -> Iterator[tuple[Dim, Dim]]:
         """(offset in a row of the left operand, row of the panel) for each contracted element."""
         axes: list[tuple[Dim, Dim]] = []
@@ -184,7 +215,7 @@ class Contraction(Generator):
         for size, stride in (pair for pair in pairs if pair[0] != 1):
             is_next = axes and axes[-1][1] == size * stride
             axes[-1:] = [(axes[-1][0] * size, stride)] if is_next else [*axes[-1:], (size, stride)]
-        if (fold := self.tile.fold) > 1:
+        if (fold := self.tile.fold * self.pack) > 1:
             axes[-1] = axes[-1][0] // fold, fold
         yield from self.nested_steps(axes, 0, 0, right, turn)
 
@@ -211,6 +242,6 @@ class Contraction(Generator):
     def prefetch(self, right: Buffer, step: Dim, unroll: int, turn: Dim) -> None:
         """One line per iteration: a few tiles in a row together fetch the next panel."""
         line = _CACHE_LINE // self.b.dtype.itemsize
-        turns = -(-unroll * self.tile.vectors * self.tile.lanes // line)
+        turns = -(-unroll * self.tile.vectors * self.tile.lanes * self.pack // line)
         share = turn % turns * (self.steps_per_tile // unroll) * line
         right.prefetch(self.b.strides[-3] + share + step * -(-line // unroll))
