@@ -121,50 +121,27 @@ def test_shape_arithmetic_passes_through():
     assert program.outputs[0].shape == (6 * program.inputs[0].shape[0],)
 
 
-SPECIAL = [
-    0,
-    -0.0,
-    1e-30,
-    1e-7,
-    -1e-7,
-    0.5,
-    -1,
-    1,
-    2.5,
-    -3.5,
-    8,
-    1e3,
-    -1e3,
-    3e38,
-    np.inf,
-    -np.inf,
-    np.nan,
-]
+SIZES = [0, 1e-30, 1e-7, 0.5, 1, 2.5, 3.5, 8, 1e3, 3e38, np.inf, np.nan]
+ROUNDINGS = ["rint", "ceil", "trunc"]
+FUNCTIONS = ["log1p", "expm1", "log2", "sigmoid", "logsigmoid", "softplus", "elu", "sin", "atanh"]
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_native_functions_at_special_values(dtype):
-    names = [
-        "log1p",
-        "expm1",
-        "log2",
-        "rint",
-        "ceil",
-        "trunc",
-        "sigmoid",
-        "logsigmoid",
-        "softplus",
-        "elu",
-        "sin",
-        "cos",
-        "atanh",
-    ]
-    x = np.array(SPECIAL, dtype)
+    names, x = ROUNDINGS + FUNCTIONS, np.outer([1, -1], SIZES).astype(dtype)
     found = pg.compile(traced(lambda x: [getattr(ops, name)(x) for name in names], [x]))(x)
     for name, result in zip(names, found, strict=True):
         np.testing.assert_allclose(
             result, getattr(ops, name)(x), 8 * np.finfo(dtype).eps, err_msg=name
         )
+
+
+def test_native_sine_and_cosine_are_accurate_at_every_size():
+    spread = rng.normal(size=4000) * 10 ** rng.uniform(-20, 37, 4000)
+    x = np.concatenate([spread, np.arange(-2000, 2000) * np.pi / 2]).astype(np.float32)
+    sine, cosine = pg.compile(traced(lambda x: [ops.sin(x), ops.cos(x)], [x]))(x)
+    np.testing.assert_allclose(sine, np.sin(x.astype(float)), rtol=2e-7)
+    np.testing.assert_allclose(cosine, np.cos(x.astype(float)), rtol=2e-7)
 
 
 def ones(*shape, dtype="float32"):

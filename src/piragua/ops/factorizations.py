@@ -1,4 +1,4 @@
-"""Eigenvalues, QR and singular values. LAPACK runs them as host calls."""
+"""Eigenvalues, QR, singular values and ranks. LAPACK runs them as host calls."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from piragua.errors import InferError
 from piragua.ir import Array, TensorType
-from piragua.ir.dims import minimum
+from piragua.ir.dims import maximum, minimum
 from piragua.ops.elementwise import real_dtype
 from piragua.ops.linalg import (
     SKEWED,
@@ -20,8 +20,8 @@ from piragua.ops.linalg import (
     matrix_sizes,
     triangle,
 )
-from piragua.schema import rules
-from piragua.tracing import Tensor, concat, ops, zeros_like
+from piragua.schema import rules, translates
+from piragua.tracing import LegacyOp, Outputs, Tensor, concat, full, ops, zeros_like
 from piragua.tracing.samples import case, f32, f64
 from piragua.tracing.shapes import same_size
 
@@ -168,3 +168,70 @@ class Svdvals:
 
     def decompose(x: Tensor) -> Any:
         return ops.svd.results(x)[1]
+
+
+_DEFICIENT = WELL_POSED * [1, 1, 0] * [[1], [1], [0]]
+
+
+@rules("matrix_rank_atol_rtol")
+class MatrixRankAtolRtol:
+    """How many singular values exceed both `atol` and `rtol` times the largest.
+
+    Without `rtol` and with an `atol` of zero, rounding alone sets the limit.
+    """
+
+    samples = [
+        case(WELL_POSED, np.array(1.0), np.array(0.5)),
+        case(_DEFICIENT, np.array(0.0), None, hermitian=True),
+    ]
+
+    def reference(x: Array, atol: Array, rtol: Array | None, *, hermitian: bool) -> Any:
+        if rtol is None:
+            rtol = np.where(atol == 0, np.finfo(x.dtype).eps * max(x.shape[-2:]), 0)
+        largest = np.linalg.svd(x, compute_uv=False, hermitian=hermitian)[..., 0]
+        return np.linalg.matrix_rank(x, np.maximum(atol, rtol * largest), hermitian)
+
+    def decompose(x: Tensor, atol: Tensor, rtol: Tensor | None, *, hermitian: bool) -> Tensor:
+        values = abs(ops.eigh.results(x)[0]) if hermitian else ops.svdvals(x)
+        if rtol is None:
+            size = full((), maximum(*x.shape[-2:]), values.dtype)
+            rtol = ops.where(atol == 0, size * float(np.finfo(values.dtype).eps), 0)
+        limit = ops.maximum(atol.astype(values.dtype), rtol.astype(values.dtype) * values.max(-1))
+        return ops.sum(values > limit.unsqueeze(-1), [-1])
+
+
+@rules("matrix_rank_tol")
+class MatrixRankTol:
+    """How many singular values exceed `atol_tensor`."""
+
+    samples = [case(WELL_POSED, np.array([3.0, 2]), use_default_tol=False)]
+
+    def reference(x: Array, atol_tensor: Array, *, use_default_tol: bool, hermitian: bool) -> Any:
+        return np.linalg.matrix_rank(x, None if use_default_tol else atol_tensor, hermitian)
+
+    def decompose(
+        x: Tensor, atol_tensor: Tensor, *, use_default_tol: bool, hermitian: bool
+    ) -> Tensor:
+        zero = full((), 0, atol_tensor.dtype)
+        limits = (zero, None) if use_default_tol else (atol_tensor, zero)
+        return ops.matrix_rank_atol_rtol(x, *limits, hermitian)
+
+
+@rules("matrix_rank")
+class MatrixRank:
+    """How many singular values exceed `tol`, or by default what rounding could explain."""
+
+    samples = [case(_DEFICIENT, tol=0), case(WELL_POSED, tol=3, use_default_tol=False)]
+
+    def reference(x: Array, *, tol: Any, **attrs: bool) -> Any:
+        return MatrixRankTol.reference(x, tol, **attrs)
+
+    def decompose(x: Tensor, *, tol: float, **attrs: bool) -> Tensor:
+        return ops.matrix_rank_tol(x, full((), tol, real_dtype(x.dtype)), **attrs)
+
+
+@translates("matrix_rank")
+def translate_matrix_rank(op: LegacyOp) -> Outputs:
+    if (tol := op.get("TolTensor")) is None:
+        return op.build("matrix_rank")
+    return {"Out": ops.matrix_rank_tol(op["X"], tol, False, op.attrs.get("hermitian", False))}

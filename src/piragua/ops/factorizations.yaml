@@ -50,3 +50,20 @@
   forward: svdvals (Tensor x) -> Tensor(s)
   args: (Tensor x, Tensor s_grad)
   output: Tensor(x_grad)
+
+- op: matrix_rank_atol_rtol
+  args: (Tensor x, Tensor atol, Tensor rtol, bool hermitian = false)
+  output: Tensor(out)
+  optional: rtol
+  traits: StopsGradient
+
+- op: matrix_rank_tol
+  args: (Tensor x, Tensor atol_tensor, bool use_default_tol = true, bool hermitian = false)
+  output: Tensor(out)
+  traits: StopsGradient
+
+- op: matrix_rank
+  args: (Tensor x, float tol, bool use_default_tol = true, bool hermitian = false)
+  output: Tensor(out)
+  traits: StopsGradient
+  compat: {inputs: {x: X}, outputs: {out: Out}, defaults: {tol: 0.0}, extra: {inputs: [TolTensor]}}

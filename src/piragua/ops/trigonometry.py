@@ -2,20 +2,48 @@
 
 from __future__ import annotations
 
-from functools import partial
+import math
+import operator
+from functools import partial, reduce
 
 import numpy as np
 
-from piragua.kernel import libm
+from piragua.ir.types import FLOAT32, FLOAT64
+from piragua.kernel import Scalar, intrinsic, libm, minimum, polynomial
 from piragua.ops.elementwise import Inexact, OfFraction, Unary
 from piragua.schema import rules
 from piragua.tracing import Tensor, ops
 from piragua.tracing.samples import case, f32
 
+# 2**174 / (2 pi), cut into pieces whose products with a float32 are exact in a float64.
+_TURN_BITS = 0xA2F9836E4E441529FC2757D1F534DDC0DB6295993C4
+_TURNS_PER_RADIAN = [
+    math.ldexp(_TURN_BITS >> at & (2**29 - 1), at - 174) for at in range(145, -1, -29)
+]
+_SINE_OF_TURNS = [(-1) ** k * math.tau ** (2 * k + 1) / math.factorial(2 * k + 1) for k in range(7)]
+
+
+def _wave(name: str, x: Scalar) -> Scalar:
+    """sin or cos. In float32 it works on whole vectors, and is accurate for every argument."""
+    if x.dtype != FLOAT32:
+        return libm(name, x)
+
+    def fraction(turns: Scalar) -> Scalar:
+        return turns - intrinsic("roundeven", turns)
+
+    turns = fraction(
+        reduce(operator.add, (fraction(x.astype(FLOAT64) * piece) for piece in _TURNS_PER_RADIAN))
+    )
+    if name == "cos":
+        turns = 0.25 - abs(turns)
+    else:
+        turns = intrinsic("copysign", minimum(abs(turns), 0.5 - abs(turns)), turns)
+    return (turns * polynomial(turns * turns, _SINE_OF_TURNS)).astype(FLOAT32)
+
 
 @rules("sin")
 class Sin(Unary):
-    reference, scalar = np.sin, partial(libm, "sin")
+    reference, scalar = np.sin, partial(_wave, "sin")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
         return ops.cos(x)
@@ -23,7 +51,7 @@ class Sin(Unary):
 
 @rules("cos")
 class Cos(Unary):
-    reference, scalar = np.cos, partial(libm, "cos")
+    reference, scalar = np.cos, partial(_wave, "cos")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
         return -ops.sin(x)
