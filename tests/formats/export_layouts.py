@@ -45,6 +45,8 @@ def save_statically(folder, name):
         x = static.data("x", [None, *X.shape[1:]], "float32")
         x.stop_gradient = False
         network = Network()
+        if name != "training":
+            network.norm.eval()  # Saving for inference would switch it anyway.
         outputs = [loss := network(x)]
         if name == "training":
             paddle.optimizer.Adam().minimize(loss)

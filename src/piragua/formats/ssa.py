@@ -213,7 +213,13 @@ class Runner:
             self.unsupported.add(call.op)
             self._assume_declared(call.writes)
             return
-        inputs = {slot: list(map(self.read, names)) for slot, names in call.inputs.items()}
+        inputs = {
+            slot: list(map(self.read, names))
+            for slot, names in call.inputs.items()
+            # A gradient op may name scratch results that only Paddle's own kernels make.
+            if not call.op.endswith("_grad")
+            or any(self.variables.get(n) is not None for n in names)
+        }
         results = call.build(inputs)
         for slot, names in call.outputs.items():
             contents = flatten([results.get(slot)])
