@@ -47,6 +47,7 @@
   forward: mean_grad (Tensor x, Tensor grad_out, IntArray axis, bool keepdim, bool reduce_all) -> Tensor(grad_x)
   args: (Tensor grad_x_grad, IntArray axis = {}, bool keepdim = false)
   output: Tensor(grad_out_grad)
+  invoke: mean(grad_x_grad, axis, keepdim)
   support_tensor: axis
 
 - op: mean_all

@@ -153,7 +153,7 @@
   backward: linear_v2_double_grad
 - backward_op: linear_v2_double_grad
   forward: linear_v2_grad (Tensor input, Tensor weight, Tensor bias, Tensor grad_out, bool transpose_weight) -> Tensor(grad_input), Tensor(grad_weight), Tensor(grad_bias)
-  args: (Tensor input, Tensor weight, Tensor grad_out, Tensor grad_input_grad, Tensor grad_weight_grad, Tensor grad_bias_grad)
+  args: (Tensor input, Tensor weight, Tensor grad_out, Tensor grad_input_grad, Tensor grad_weight_grad, Tensor grad_bias_grad, bool transpose_weight = false)
   output: Tensor(input_grad), Tensor(weight_grad), Tensor(grad_out_grad)
   optional: grad_input_grad, grad_weight_grad, grad_bias_grad
   no_need_buffer: input
