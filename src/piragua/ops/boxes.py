@@ -13,8 +13,7 @@ from piragua.errors import InferError
 from piragua.ir import Array
 from piragua.ir.lod import lengths_of
 from piragua.ops.ragged import Sequences
-from piragua.ops.recurrent import logistic
-from piragua.schema import rules
+from piragua.schema import rule, rules
 from piragua.tracing import Tensor, as_tensor, concat, from_dims, iota, ops, stack
 from piragua.tracing.samples import case, f32, i32
 from piragua.tracing.shapes import same_shape, same_size
@@ -205,6 +204,7 @@ class YoloBox:
         (batch, _, height, width), count = x.shape, len(anchors) // 2
         head = x[:, count * attrs["iou_aware"] :].reshape(batch, count, -1, height, width)
         head, scale = np.moveaxis(head, 2, -1), attrs["scale_x_y"]
+        logistic = rule("sigmoid", "reference")
         confidence = logistic(head[..., 4:5])
         if attrs["iou_aware"]:
             share = attrs["iou_aware_factor"]

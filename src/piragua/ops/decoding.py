@@ -17,6 +17,7 @@ from piragua.tracing.samples import case, f32, i32, i64
 from piragua.tracing.shapes import same_shape, same_size
 
 _LOD = [0, 3, 3, 4, 8]
+_BAD_LENGTH = "each length must be from 0 to the number of steps"
 
 
 def _best_path(emissions: Array, transitions: Array, start: Any, stop: Any) -> tuple[Any, Array]:
@@ -66,9 +67,6 @@ def _checked_lengths(lengths: Tensor, padded: Tensor) -> Tensor:
     lengths = lengths.reshape(padded.shape[:1]).astype(INT64)
     require_all((lengths >= 0) & (lengths <= padded.shape[1]), _BAD_LENGTH)
     return lengths
-
-
-_BAD_LENGTH = "each length must be from 0 to the number of steps"
 
 
 def _unpadded(padded: Array, lengths: Array) -> list[Array]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from piragua.errors import InferError
 from piragua.ir import Array
-from piragua.ir.dims import equal, floor_div
+from piragua.ir.dims import equal, floor_div, total
 from piragua.ir.lod import lengths_of, lod_of, sequences_of, with_lengths, with_lod
 from piragua.ir.types import INT64, is_integer
 from piragua.ops.ragged import Sequences, joined, require_all
@@ -128,10 +128,7 @@ class SequenceConcat:
         parts, rows = list(map(Sequences.of, x)), concat(x)
         for part in parts:
             same_size(part.count, parts[0].count, "the numbers of sequences")
-        starts, skipped = [], 0 * rows.shape[0]
-        for part in parts:
-            starts.append(part.starts + skipped)
-            skipped += part.rows
+        starts = [part.starts + total(p.rows for p in parts[:n]) for n, part in enumerate(parts)]
         lengths = stack([part.lengths for part in parts], 1)
         pieces = Sequences(lengths.reshape((lengths.size,)), rows.shape[0])
         out = pieces.read(rows, stack(starts, 1).reshape((lengths.size,)))
