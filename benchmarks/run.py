@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import signal
 import statistics
 import sys
 import tempfile
@@ -178,6 +179,8 @@ def main():
 
 
 if __name__ == "__main__":
+    # Unwinding ends the workers; a stopped one would not notice that its parent has gone.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("terminated"))
     try:
         sys.exit(main())
     except pg.PiraguaError as error:

@@ -19,6 +19,7 @@ else:
         use_doc_orientation_classify=False,
         use_doc_unwarping=False,
         use_textline_orientation=False,
+        enable_mkldnn=False,  # Paddle 3.3.1 fails with it.
     )
     lines = ocr.predict(f"{folder}/page.png")[0]["rec_texts"]
 print(json.dumps(lines))

@@ -16,7 +16,7 @@ from piragua.errors import PiraguaError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 PrecisionType = enum.Enum("PrecisionType", ["Float32", "Int8", "Half", "Bfloat16"], start=0)
-PlaceType = enum.Enum("PlaceType", ["UNK", "CPU", "GPU", "XPU", "CUSTOM"], start=-1)
+PlaceType = enum.Enum("PlaceType", {"UNK": -1, "CPU": 0, "GPU": 1, "XPU": 2, "CUSTOM": 4})
 
 
 def refuse_device(request: str) -> NoReturn:
