@@ -31,4 +31,4 @@
   output: Tensor(out)
   optional: weight
   traits: ForwardOnly
-  compat: {inputs: {input: X, weight: Weight}, outputs: {out: Out}}
+  compat: {inputs: {input: X}, outputs: {out: Out}, lacks: [weight, density]}

@@ -7,7 +7,7 @@
 - legacy_op: fill_constant
   args: (Tensor ValueTensor, Tensor ShapeTensor, Tensor[] ShapeTensorList, int dtype = 5,
     int64_t[] shape = {}, Scalar value = 0.0, str str_value = "", bool force_cpu = false,
-    int place_type = -1)
+    int place_type = -1, bool use_mkldnn = false)
   output: Tensor(Out)
   optional: ValueTensor, ShapeTensor, ShapeTensorList
 

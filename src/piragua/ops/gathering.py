@@ -161,7 +161,7 @@ class MaskedSelect:
 
     samples = [case(f32[3, 4], boolean[3, 4]), case(f32[3, 4], boolean[4])]
 
-    def reference(x: Array, mask: Array) -> Array:
+    def reference(x: Array, mask: Array) -> Any:
         x, mask = np.broadcast_arrays(x, mask)
         return x[mask]
 

@@ -50,6 +50,6 @@
 
 - legacy_op: pad2d
   args: (Tensor X, Tensor Paddings, int[] paddings, float pad_value = 0.0, str mode = "constant",
-    str data_format = "NCHW")
+    str data_format = "NCHW", bool use_mkldnn = false)
   output: Tensor(Out)
   optional: Paddings

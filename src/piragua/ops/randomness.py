@@ -62,8 +62,8 @@ class StatelessUniform:
         if dtype == FLOAT64:
             low: Tensor = _mixed(high + state) // 2**11
             return high.astype(dtype) * 2.0**-32 + low.astype(dtype) * 2.0**-53
-        precision = _PRECISION[dtype.name]
-        return ((high // 2 ** (32 - precision)).astype(FLOAT32) * 2.0**-precision).astype(dtype)
+        steps = 1 << _PRECISION[dtype.name]
+        return ((high // ((1 << 32) // steps)).astype(FLOAT32) * (1 / steps)).astype(dtype)
 
 
 def _draws(key: Any, shape: tuple[int, ...], dtype: DType = FLOAT64) -> Array:

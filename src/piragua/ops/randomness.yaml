@@ -51,7 +51,7 @@
     DataType dtype = DataType::FLOAT32, Place place = {})
   output: Tensor(out)
   traits: Random
-  compat: {outputs: {out: Out}, defaults: {mean: 0.0, std: 1.0, seed: 0}}
+  compat: {outputs: {out: Out}, defaults: {mean: 0.0, std: 1.0, seed: 0}, lacks: [a, b]}
 
 - op: randint
   args: (int low, int high, IntArray shape, DataType dtype = DataType::INT64, Place place = {},
@@ -73,13 +73,14 @@
   args: (Tensor x, int seed = 0)
   output: Tensor(out)
   traits: Random, ForwardOnly
-  compat: {inputs: {x: X}, outputs: {out: Out}}
+  compat: {inputs: {x: X}, outputs: {out: Out}, lacks: seed}
 
 - op: multinomial
   args: (Tensor x, Scalar(int) num_samples = 1, bool replacement = false, int seed = 0)
   output: Tensor(out)
   traits: Random, ForwardOnly
   compat:
+    lacks: seed
     inputs: {x: X}
     outputs: {out: Out}
     scalar: {num_samples: {data_type: int, support_tensor: true}}
@@ -91,6 +92,7 @@
   traits: Random
   backward: exponential__grad
   compat:
+    lacks: seed
     op: exponential
     inputs: {x: X}
     outputs: {out: Out}

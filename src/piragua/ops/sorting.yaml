@@ -65,7 +65,7 @@
   args: (Tensor x, IntArray axis = {}, bool keepdim = true, str mode = "avg")
   output: Tensor(out), Tensor(medians)
   backward: nanmedian_grad
-  compat: {inputs: {x: X}, outputs: {out: Out, medians: MedianIndex}}
+  compat: {inputs: {x: X}, outputs: {out: Out, medians: MedianIndex}, lacks: mode}
 - backward_op: nanmedian_grad
   forward: nanmedian (Tensor x, IntArray axis, bool keepdim, str mode) -> Tensor(out),
     Tensor(medians)

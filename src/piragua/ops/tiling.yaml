@@ -63,7 +63,8 @@
     inputs: {x: X}
     outputs: {out: Out}
     int_array:
-      repeat_times: {data_type: int, tensor_name: RepeatTimes, tensors_name: repeat_times_tensor, support_tensor: true}
+      repeat_times:
+        {tensor_name: RepeatTimes, tensors_name: repeat_times_tensor, support_tensor: true}
 - backward_op: tile_grad
   forward: tile (Tensor x, IntArray repeat_times) -> Tensor(out)
   args: (Tensor x, Tensor out_grad, IntArray repeat_times)
