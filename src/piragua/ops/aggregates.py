@@ -41,7 +41,7 @@ class Reduction:
 
     samples = _samples(case(i32[3, 5], axis=(1,)))
     numpy: Callable[..., Any]
-    reduce: Callable[[Tensor, Axes, bool], Tensor]
+    reduce: Callable[..., Tensor]
 
     @classmethod
     def reference(cls, x: Array, *, axis: Axes, keepdim: bool, reduce_all: bool = False) -> Any:
@@ -80,6 +80,12 @@ class Sum:
         return Reduction.recover(**attrs) | {"dtype": out_grad.dtype}
 
 
+@rules("sum_double_grad")
+class SumDoubleGrad:
+    def decompose(grad_x_grad: Tensor, **attrs: Any) -> Tensor:
+        return ops.sum(grad_x_grad, **attrs)
+
+
 @rules("nansum")
 class NanSum:
     """A sum in which NaN counts as zero."""
@@ -105,6 +111,12 @@ class Mean(Reduction):
         wide = x if x.dtype.itemsize >= 4 else x.astype(np.float32)
         count = product(x.shape[axis] for axis in axes)
         return ops.divide(wide.sum(axes, keepdim), count).astype(x.dtype)
+
+
+@rules("mean_double_grad")
+class MeanDoubleGrad:
+    def decompose(grad_x_grad: Tensor, **attrs: Any) -> Tensor:
+        return ops.mean(grad_x_grad, **attrs)
 
 
 @rules("mean_all")
@@ -193,7 +205,7 @@ class LogSumExp(Reduction):
     samples = _samples()
 
     def numpy(x: Array, axes: Axes, keepdims: bool) -> Any:
-        return np.logaddexp.reduce(x, axes, float, keepdims=keepdims)
+        return np.logaddexp.reduce(x.astype(float), axes, keepdims=keepdims)  # type: ignore[call-overload]
 
     @halves_in_float32
     def reduce(x: Tensor, axes: Axes, keepdim: bool) -> Tensor:

@@ -15,6 +15,7 @@ from piragua.kernel import Scalar
 from piragua.ops.elementwise import (
     Elementwise,
     aligned,
+    conjugate,
     on_each_dim,
     promoted,
     real_dtype,
@@ -170,10 +171,8 @@ class Abs(Elementwise):
     def result_dtype(cls, dtype: DType) -> DType:
         return real_dtype(dtype)
 
-    def vjp(grad: Tensor, out: Tensor, x: Tensor) -> Any:
-        if x.dtype.kind == "c":
-            return x * (grad / ops.where(out == 0, 1, out))
-        return grad * ((x > 0).astype(x.dtype) - (x < 0).astype(x.dtype))
+    def derivative(out: Tensor, x: Tensor) -> Tensor:
+        return conjugate(x / ops.where(out == 0, 1, out)) if x.dtype.kind == "c" else ops.sign(x)
 
 
 @rules("cast")
@@ -218,6 +217,12 @@ class Where:
             unbroadcast(ops.where(condition, grad, 0), x, condition, y),
             unbroadcast(ops.where(condition, 0, grad), y, condition, x),
         )
+
+
+@rules("where_double_grad")
+class WhereDoubleGrad:
+    def decompose(condition: Tensor, *grads: Tensor | None) -> Tensor:
+        return ops.where(condition, *(0 if grad is None else grad for grad in grads))
 
 
 _LEGACY_NAMES = ("add", "sub", "mul", "div", "floordiv", "mod", "pow", "max", "min")

@@ -122,9 +122,11 @@ class Angle:
     """The argument, in radians."""
 
     samples = [case(c64[2, 3]), case(f32[5])]
-    reference = np.angle
+
+    def reference(x: Array) -> Any:
+        return np.angle(x if x.dtype.kind == "c" else x + 0)  # A real -0 is not negative.
 
     def decompose(x: Tensor) -> Tensor:
         if x.dtype.kind == "c":
             return ops.atan2(ops.imag(x), ops.real(x))
-        return ops.atan2(zeros_like(x), x)
+        return ops.where(ops.isnan(x), np.nan, (x < 0).astype(x.dtype) * np.pi)

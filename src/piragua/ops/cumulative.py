@@ -31,7 +31,7 @@ class Running:
     ]
     ufunc: np.ufunc
     neutral: float
-    combine: Callable[[Tensor, Tensor], Tensor]
+    combine: Callable[..., Tensor]
 
     @classmethod
     def reference(
@@ -105,7 +105,7 @@ class RunningExtreme:
         case(np.array([1, np.nan, 3, np.nan], np.float32)),
     ]
     ufunc: np.ufunc
-    matches: Callable[[Tensor, Tensor], Tensor]
+    matches: Callable[..., Tensor]
 
     @classmethod
     def reference(cls, x: Array, *, axis: int, dtype: DType) -> Any:

@@ -30,9 +30,8 @@ def _norm(x: Tensor, order: float, axes: Axes | None = None, keepdim: bool = Fal
 
 
 def _numpy_norm(x: Array, order: float, axes: Axes | None = None, keepdim: bool = False) -> Any:
-    return np.linalg.vector_norm(
-        np.atleast_1d(x), axis=axes or None, keepdims=keepdim and x.ndim > 0, ord=order
-    )
+    axes = tuple(range(x.ndim)) if axes is None else axes
+    return np.linalg.vector_norm(x, axis=axes, keepdims=keepdim, ord=order)
 
 
 @rules("p_norm")

@@ -95,6 +95,12 @@ class Sqrt(OfPositive):
         return 0.5 / out
 
 
+@rules("sqrt_grad")
+class SqrtGrad:
+    def recover(out: Tensor, grad_x: Tensor, **_: Any) -> dict[str, Tensor]:
+        return {"grad_out": grad_x * out * 2}
+
+
 @rules("tanh")
 class Tanh(Unary):
     reference, scalar = np.tanh, kernel.tanh
@@ -177,21 +183,23 @@ class Rint(Rounding):
 
 @rules("round")
 class Round:
-    """Rounds to `decimals` places, ties to even."""
+    """Rounds to `decimals` places, ties to even. Integers stay as they are."""
 
     samples = [
         case(f32[2, 19]),
         case(f64[9], decimals=2),
         case(f32[9].between(-99, 99), decimals=-1),
     ]
-    reference = np.round
+
+    def reference(x: Array, *, decimals: int) -> Any:
+        return np.round(x, decimals) if is_inexact(x.dtype) else x
 
     @halves_in_float32
     def decompose(x: Tensor, *, decimals: int) -> Tensor:
+        if decimals == 0 or not is_inexact(x.dtype):
+            return ops.rint(x)
         power = 10.0 ** abs(decimals)
-        if decimals < 0:
-            return (ops.rint(x / power) * power).astype(x.dtype)
-        return ops.rint(x * power) / power if decimals and is_inexact(x.dtype) else ops.rint(x)
+        return ops.rint(x * power) / power if decimals > 0 else ops.rint(x / power) * power
 
 
 @translates("round")

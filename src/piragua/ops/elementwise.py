@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from piragua.schema.registry import find_legacy
 from piragua.tracing import LegacyOp, Outputs, Tensor, ops, prim
 from piragua.tracing.samples import case, f32, f64
 from piragua.tracing.shapes import broadcast_shapes, same_dtype
+
+Rule = TypeVar("Rule", bound=Callable[..., Any])
 
 
 class Elementwise:
@@ -121,7 +123,7 @@ def _recast(item: Any, old: DType, new: DType) -> Any:
     return item.astype(new) if isinstance(item, Tensor) and item.dtype == old else item
 
 
-def halves_in_float32(decompose: Callable[..., Any]) -> Callable[..., Any]:
+def halves_in_float32(decompose: Rule) -> Rule:
     """Makes a decomposition round to float16 or bfloat16 once, at its end."""
 
     @wraps(decompose)
@@ -131,7 +133,7 @@ def halves_in_float32(decompose: Callable[..., Any]) -> Callable[..., Any]:
             return decompose(*inputs, **attrs)
         return _recast(decompose(*_recast(inputs, half, FLOAT32), **attrs), FLOAT32, half)
 
-    return rule
+    return cast(Rule, rule)
 
 
 def build_twin(op: LegacyOp, **overrides: Any) -> Outputs:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -145,7 +146,9 @@ class Svd:
     def reference(x: Array, *, full_matrices: bool) -> Any:
         return lapack(np.linalg.svd, x, full_matrices)
 
-    def vjp(grad: Any, out: Any, x: Tensor, *, full_matrices: bool) -> Tensor:
+    def vjp(
+        grad: Sequence[Tensor], out: Sequence[Tensor], x: Tensor, *, full_matrices: bool
+    ) -> Tensor:
         """The vectors that `full_matrices` adds are arbitrary, and pass on no gradient."""
         _require_real(x)
         s = out[1]

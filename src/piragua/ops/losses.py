@@ -92,10 +92,11 @@ class SigmoidCrossEntropyWithLogits:
 
 @translates("sigmoid_cross_entropy_with_logits")
 def translate_weighted_entropy(op: LegacyOp) -> Outputs:
-    """Before 3.0, `pos_weight` multiplied the whole loss."""
+    """Before 3.0, `pos_weight` multiplied only the term log(1 + exp(-|x|))."""
     if op.version >= 3_000_000 or (weight := op.get("pos_weight")) is None:
         return op.build(op.type)
-    return {"Out": op.build(op.type, pos_weight=None)["Out"] * weight}
+    plain = op.build(op.type, pos_weight=None)["Out"]
+    return {"Out": plain + (1 - weight) * ops.logsigmoid(abs(op["X"]))}
 
 
 @rules("huber_loss")

@@ -155,13 +155,13 @@ class Thresholded:
 
 @rules("hardshrink")
 class Hardshrink(Thresholded):
-    """Zero where |x| <= threshold, else x."""
+    """Zero where |x| < threshold, else x."""
 
     def reference(x: Array, *, threshold: float) -> Any:
-        return x * (np.abs(x) > threshold)
+        return x * (np.abs(x) >= threshold)
 
     def decompose(x: Tensor, *, threshold: float) -> Tensor:
-        return ops.where(abs(x) <= threshold, 0, x)
+        return ops.where(abs(x) < threshold, 0, x)
 
 
 @rules("softshrink")

@@ -126,7 +126,7 @@ class Rsqrt(OfPositive):
     """1 / sqrt(x)."""
 
     def reference(x: Array) -> Any:
-        return x**-0.5
+        return 1 / np.sqrt(x)
 
     def decompose(x: Tensor) -> Tensor:
         return 1 / ops.sqrt(x)
@@ -135,19 +135,23 @@ class Rsqrt(OfPositive):
         return out * out * (out * -0.5)
 
 
+@rules("rsqrt_grad")
+class RsqrtGrad:
+    def recover(out: Tensor, grad_x: Tensor, **_: Any) -> dict[str, Tensor]:
+        return {"grad_out": grad_x * -2 / out**3}
+
+
 @rules("sign")
 class Sign(Elementwise):
-    """-1, 0 or 1. The sign of NaN is 0."""
+    """-1, 0 or 1."""
 
     samples = [case(f32[2, 19]), case(i32[9])]
-
-    def reference(x: Array) -> Any:
-        return np.nan_to_num(np.sign(x))
+    reference = np.sign
 
     def decompose(x: Tensor) -> Tensor:
         if x.dtype.kind == "c":
             return x / ops.where(x == 0, 1, abs(x))
-        return (x > 0).astype(x.dtype) - (x < 0).astype(x.dtype)
+        return ops.where(x > 0, 1, ops.where(x < 0, -1, x))
 
     def derivative(out: Tensor, x: Tensor) -> Any:
         return 0

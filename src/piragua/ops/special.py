@@ -128,5 +128,5 @@ class Digamma:
 class NextAfter(Inexact):
     """The float next to x in the direction of y."""
 
-    samples = [case(f32[2, 5], f32[5])]
+    samples = [case(f32[2, 5], f32[2, 5])]
     reference, scalar = np.nextafter, partial(libm, "nextafter")

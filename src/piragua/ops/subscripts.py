@@ -97,7 +97,7 @@ class Einsum:
     samples = [
         case([f32[2, 3, 4], f32[2, 5, 4]], equation="bij,bkj->bik"),
         case([f32[2, 3, 4, 2], f32[3, 5]], equation="nchw,ck->nkhw"),
-        case([f64[2, 1, 2, 3], f64[2, 3, 3, 2]], equation="...ij,...jk->...ik"),
+        case([f64[2, 2, 2, 3], f64[2, 2, 3, 2]], equation="...ij,...jk->...ik"),
         case([f32[2, 3, 3]], equation="bii->ib"),
         case([f32[2, 3], f32[4]], equation="ji,k->ijk"),
         case([f32[2, 3], f32[3]], equation="ij,j->"),
