@@ -11,6 +11,7 @@ from piragua.backends.native.plan import Artifact
 from piragua.backends.native.planner import KernelTable, Planner
 from piragua.backends.native.schedule import Scheduler, shares_evenly
 from piragua.backends.native.selection import select_kernels
+from piragua.backends.native.splitting import split_sums
 from piragua.backends.native.storage import pads_to_concats
 from piragua.backends.native.target import Options
 from piragua.ir import Array, Expr, Function, Module, TensorType
@@ -26,6 +27,7 @@ def optimize(module: Module, types: Sequence[TensorType] | None, options: Option
     dump(function, "lower")
     with typical_sizes(function):
         own = {
+            "split_sums": split_sums,
             "select_kernels": select_kernels(options.target, options.precision),
             "pads_to_concats": pads_to_concats,
         }

@@ -83,7 +83,7 @@ class Executable:
         self, inputs: Sequence[Array], times: list[KernelTime] | None = None
     ) -> list[Array]:
         plan, sizes, shapes = self._prepare(*[array.shape for array in inputs])
-        inputs = [x if x.flags.c_contiguous and x.flags.aligned else x.copy() for x in inputs]
+        inputs = [np.asarray(x, order="C") if x.flags.aligned else x.copy() for x in inputs]
         outputs: list[Any] = [None] * plan.output_count
         team, workspace = pool.team(self.threads), self._workspace(plan)
         registers = workspace.registers

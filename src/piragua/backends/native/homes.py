@@ -12,8 +12,9 @@ from piragua.backends.native.arena import Lifetime, lay_out
 from piragua.backends.native.assembler import Assembler
 from piragua.backends.native.bytecode import Register
 from piragua.backends.native.fusion import Fusion, Memory
+from piragua.backends.native.launch import Launch
 from piragua.backends.native.plan import Allocate, Place
-from piragua.backends.native.schedule import Launch, Step
+from piragua.backends.native.schedule import Step
 from piragua.backends.native.target import Target
 from piragua.backends.native.views import compact
 from piragua.backends.native.workspace import ALIGNMENT, aligned_empty

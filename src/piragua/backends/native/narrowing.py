@@ -1,7 +1,7 @@
 """Finds the products that can run on a dot-product instruction, and narrows their operands.
 
-Quantised programs spell integers as floats. Nothing here knows their ops: it sees a rounded, bounded
-tensor times a step, and weights that lie on a grid, so either style of export will do.
+Quantised programs spell integers as floats. This knows none of their ops: it sees a rounded,
+bounded tensor times a step, and weights that lie on a grid, so either style of export will do.
 """
 
 from __future__ import annotations

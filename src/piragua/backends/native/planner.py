@@ -10,6 +10,7 @@ from piragua.backends.native.assembler import Assembler, Instruction
 from piragua.backends.native.bytecode import MAX_ARGUMENTS, Op
 from piragua.backends.native.fusion import Memory
 from piragua.backends.native.homes import Constants, Homes, byte_size
+from piragua.backends.native.launch import FusedKernel, Launch
 from piragua.backends.native.llvm_ir import Emitted
 from piragua.backends.native.plan import (
     Allocate,
@@ -20,7 +21,7 @@ from piragua.backends.native.plan import (
     Poll,
     Violation,
 )
-from piragua.backends.native.schedule import FusedKernel, Launch, Scheduler
+from piragua.backends.native.schedule import Scheduler
 from piragua.errors import PiraguaError
 from piragua.ir import Block, Dim, Operation, Origin, Value, map_slots
 from piragua.ir.dims import as_symbol, minimum, total
@@ -127,7 +128,7 @@ class Planner:
         words = [*map(register, header), len(generators)]
         for kernel in launch.kernels:
             parts = 1 if is_alone else kernel.generator.parts
-            words += [self._kernels.number(kernel), register(launch.rows_per_unit(kernel))]
+            words += [self._kernels.number(kernel), register(launch.cuts[kernel].rows_per_unit)]
             words += [register(parts), len(kernel.code.arguments)]
             for argument in kernel.code.arguments:
                 words += map(register, self._argument(argument))

@@ -1,11 +1,7 @@
-"""Chooses how each matmul, convolution and large reduction is computed.
-
-Weights are packed by ordinary ops, so constant ones fold and the others get a kernel.
-"""
+"""Chooses how each matmul and convolution is computed."""
 
 from __future__ import annotations
 
-from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -13,20 +9,17 @@ import numpy as np
 from piragua.backends.native import tiles
 from piragua.backends.native.kernels.winograd import is_supported, transforms
 from piragua.backends.native.narrowing import narrow
+from piragua.backends.native.packing import contract
 from piragua.backends.native.target import Dot, Target
-from piragua.ir import Operation, TensorType
+from piragua.ir import Operation
 from piragua.ir.dims import ceil_div, product
 from piragua.ir.rewrite import P
 from piragua.ir.types import BOOL, FLOAT32, FLOAT64
-from piragua.ops.primitives.movement import pad_axis
-from piragua.passes.rules import RuleSet, private_op, produced_by, rebuilt
+from piragua.passes.rules import RuleSet, private_op, produced_by
 from piragua.passes.typical import typical
 from piragua.tracing import Tensor, as_tensor, prim
 from piragua.tracing.shapes import inverse, replaced
 
-_FEW_ROWS = 3  # Serves an unknown batch well, be it one or many.
-_SMALL_DEPTH = 64
-_MIN_SPLIT_REDUCTION = 4096
 _BYTES_PER_CYCLE = 5  # From the last-level cache or memory, for weights that are read once.
 
 
@@ -56,59 +49,11 @@ def select_kernels(target: Target, precision: str) -> RuleSet:
             return found.finish(_direct(op, found.x, found.weights, target, found.dot, found.zero))
         return _direct(op, x, filter, target)
 
-    rules.rule(P.prim.reduce(P.x, axes=P.axes))(_reduce_in_two_stages)
     return rules
 
 
 def _is_real(x: Tensor) -> bool:
     return x.dtype.kind != "c" and x.dtype != BOOL
-
-
-def copy(x: Tensor) -> Tensor:
-    return private_op("native.copy", [x], x.type.with_shape(x.shape))
-
-
-def _contiguous_run(a: Tensor) -> int:
-    """The size of the last axis, unless a transpose has spread it out."""
-    value = a.value
-    while (op := value.producer) and op.name in ("prim.reshape", "prim.patches", "transpose"):
-        if op.name == "transpose" and op.attrs["perm"][-1] != value.type.rank - 1:
-            return 1
-        value = op.inputs[0]
-    return size if isinstance(size := a.shape[-1], int) and size else 1
-
-
-def contract(a: Tensor, b: Tensor, outer: int, target: Target, dot: Dot | None = None) -> Tensor:
-    """[*batch, *rows, G, *depth] x [*batch, G, K, N] -> [*batch, *rows, G * N].
-
-    `outer` counts the batch and row axes.
-    """
-    batch, (groups, depth, columns) = b.rank - 3, b.shape[-3:]
-    rows = product(a.shape[batch:outer])
-    height = rows if isinstance(rows, int) else max(typical(rows), _FEW_ROWS)
-    pack, dtype = (dot.pack, dot.sum) if dot else (1, a.dtype)
-    sizes = height, typical(columns), typical(depth) // pack, max(_contiguous_run(a) // pack, 1)
-    # Without a fused multiply-add, a product needs a register too.
-    spare = 2 if target.name == "sse2" or (dot and not dot.accumulates) else 1
-    tile = tiles.choose_tile(*sizes, target.lanes_of(dtype), target.registers - spare)
-    together = tile.fold * pack
-    panels = ceil_div(columns, tile.columns)
-    padded = pad_axis(b, b.rank - 1, 0, panels * tile.columns - columns)
-    packed = padded.reshape((*b.shape[:-2], depth // together, together, panels, tile.columns))
-    packed = packed.moveaxis(-3, -1).moveaxis(-3, -4)
-    packed = packed.reshape((*packed.shape[:-2], tile.columns * together))
-    if b.constant is None and (padded is b or typical(depth) > _SMALL_DEPTH):
-        packed = copy(packed)
-    # A kernel has no masks, so an unknown width is computed to the end of its last panel.
-    width = columns if isinstance(columns, int) else panels * tile.columns
-    type = TensorType(dtype, (*a.shape[:outer], groups * width))
-    attrs = {"batch": batch, "outer": outer, "tile": astuple(tile), "columns": width}
-    attrs["dot"] = "" if dot is None else "integer" if dot is target.integer_dot else "bfloat16"
-    y = private_op("native.contract", [a, packed], type, **attrs)
-    if width == columns:
-        return y
-    y = y.reshape((*a.shape[:outer], groups, width)).narrow(-1, 0, columns)
-    return y.reshape((*a.shape[:outer], groups * columns))
 
 
 def _direct(
@@ -182,12 +127,3 @@ def _winograd(op: Operation, x: Tensor, filter: Tensor, size: int, target: Targe
     a = private_op("native.winograd_input", [x], tiled, before=op.attrs["before"], **geometry)
     products = contract(a, as_tensor(b.reshape(side * side, depth, outputs)), 3, target)
     return private_op("native.winograd_output", [products], op.result.type, **geometry)
-
-
-def _reduce_in_two_stages(op: Operation, x: Tensor, axes: tuple[int, ...]) -> Tensor | None:
-    """The first stage keeps the rows, so threads share it and it runs beside its producer."""
-    reduced = [axis for axis in axes if x.shape[axis] != 1]
-    kept_before = product(x.shape[: min(reduced, default=0)])
-    if len(reduced) < 2 or typical(kept_before) > 8 or typical(x.size) < _MIN_SPLIT_REDUCTION:
-        return None
-    return rebuilt(op, rebuilt(op, x, axes=tuple(reduced[1:])), axes=(reduced[0],))

@@ -64,7 +64,9 @@ class Contraction(Generator):
         self.a, self.b = map(self.fusion.buffer, op.inputs)
         self.batch, self.outer, self.columns = (op.attrs[k] for k in ("batch", "outer", "columns"))
         self.tile = Tile(*op.attrs["tile"])
-        self.groups, self.panels, self.steps_per_tile = self.b.shape[-4:-1]
+        self.groups, _, self.steps_per_tile = self.b.shape[-4:-1]
+        self.is_packed, self.panels = op.attrs["packed"], ceil_div(self.columns, self.tile.columns)
+        self.weights = frozenset(() if self.batch else [self.b.memory.root])
         dots = {"integer": self.target.integer_dot, "bfloat16": self.target.bfloat16_dot}
         self.dot = dots.get(op.attrs["dot"])
         self.pack, self.dtype = self.dot.pack if self.dot else 1, op.result.dtype
@@ -172,20 +174,24 @@ class Contraction(Generator):
     def write_tile(self, rows: list[Index], group: Dim, panel: Dim, width: int, turn: Dim) -> None:
         lanes, fold, inner = self.tile.lanes, self.tile.fold, len(self.a.shape) - self.outer - 1
         left = [self.a.at(self.a.address((*row, group, *(0,) * inner))) for row in rows]
-        right = self.b.at(self.b.address((*rows[0][: self.batch], group, panel, 0, 0)))
+        place = (panel, 0, 0) if self.is_packed else (0, 0, panel * self.tile.columns)
+        right = self.b.at(self.b.address((*rows[0][: self.batch], group, *place)))
         starts, copies = range(0, width * fold, lanes), [n % fold for n in range(lanes)]
-        folded, across = lane(fold * self.pack), lane(lanes * self.pack)
+        counts = [lanes if self.is_packed else min(lanes, width - start) for start in starts]
+        folded, across = lane(fold * self.pack), {n: lane(n * self.pack) for n in set(counts)}
         sums = [[Variable(scalar(0, self.dtype), lanes=lanes) for _ in starts] for _ in rows]
         # Hold the operand of which there is less in registers, and stream the other.
         pairs = [(row, column) for row in range(len(rows)) for column in range(len(starts))]
         pairs.sort(key=lambda pair: pair if len(starts) <= len(rows) else pair[::-1])
         for offset, step in self.steps(right, turn):
-            at = step * self.b.strides[-2] + across
+            at = step * self.b.strides[-2]
             elements: dict[int, Scalar] = {}
             weights: dict[int, Scalar] = {}
             for row, column in pairs:
                 if column not in weights:
-                    weights[column] = self.load(right, at + starts[column] * self.pack)
+                    start, count = starts[column] * self.pack, counts[column]
+                    loaded = self.load(right, at + start + across[count])
+                    weights[column] = loaded.pick([n % count for n in range(lanes)])
                 if row not in elements:
                     elements[row] = self.load(left[row], offset + folded).pick(copies)
                 so_far = sums[row][column]
@@ -232,7 +238,7 @@ class Contraction(Generator):
             is_short = size * inner <= _MAX_UNROLLED_STEPS and isinstance(stride, int)
             unroll = size if is_short else unroll
         for first in loop(0, size, unroll):
-            if inner == 1 and self.weight_bytes > self.target.l2_bytes // 2:
+            if inner == 1 and self.is_packed and self.weight_bytes > self.target.l2_bytes // 2:
                 self.prefetch(right, step + first, unroll, turn)
             for position in (first + n for n in range(unroll)):
                 yield from self.nested_steps(

@@ -128,6 +128,7 @@ class Generator(ABC):
     parts: Dim = 1
     prefers_parts: Dim = 0
     grain = 1
+    weights: frozenset[Value] = frozenset()  # What every row reads in full.
 
     def __init__(self, fusion: Fusion, group: Group, target: Target) -> None:
         self.fusion, self.group, self.target = fusion, group, target
