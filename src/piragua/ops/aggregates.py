@@ -60,7 +60,7 @@ class Reduction:
 
 @rules("sum")
 class Sum:
-    """Without a `dtype`, bools and int32 are summed as int64."""
+    """The sum. Without a `dtype`, bools and int32 are summed as int64."""
 
     samples = _samples(
         case(i32[3, 5], axis=(1,)), case(boolean[9]), case(f32[2, 3], dtype="float64")
@@ -101,6 +101,8 @@ class NanSum:
 
 @rules("mean")
 class Mean(Reduction):
+    """The arithmetic mean, in the type of x."""
+
     samples = _samples(case(f16[2, 9], axis=(1,)))
 
     def numpy(x: Array, axes: Axes, keepdims: bool) -> Any:
@@ -138,7 +140,7 @@ def _not_empty(x: Tensor, axes: Axes) -> Tensor:
 
 @rules("max", "amax")
 class Max(Reduction):
-    """Ties share the gradient."""
+    """The largest element. Ties share the gradient."""
 
     numpy = np.max
 
@@ -148,7 +150,7 @@ class Max(Reduction):
 
 @rules("min", "amin")
 class Min(Reduction):
-    """Ties share the gradient."""
+    """The smallest element. Ties share the gradient."""
 
     numpy = np.min
 
@@ -158,6 +160,8 @@ class Min(Reduction):
 
 @rules("prod")
 class Prod(Reduction):
+    """The product."""
+
     samples = _samples(case(i32[3, 2], axis=(1,), keepdim=True, reduce_all=True), reduce_all=False)
     numpy, reduce = np.prod, Tensor.prod
 
@@ -167,7 +171,9 @@ class Quantifier(Reduction):
 
 
 @rules("all")
-class All(Quantifier):
+class AllOf(Quantifier):
+    """Whether no element is zero."""
+
     numpy = np.all
 
     def reduce(x: Tensor, axes: Axes, keepdim: bool) -> Tensor:
@@ -175,7 +181,9 @@ class All(Quantifier):
 
 
 @rules("any")
-class Any_(Quantifier):
+class AnyOf(Quantifier):
+    """Whether some element is not zero."""
+
     numpy = np.any
 
     def reduce(x: Tensor, axes: Axes, keepdim: bool) -> Tensor:
@@ -312,11 +320,15 @@ class Position:
 
 @rules("argmax")
 class Argmax(Position):
+    """The position of the first maximum. NaN counts as one."""
+
     numpy, extreme = np.argmax, Tensor.max
 
 
 @rules("argmin")
 class Argmin(Position):
+    """The position of the first minimum. NaN counts as one."""
+
     numpy, extreme = np.argmin, Tensor.min
 
 
@@ -343,9 +355,13 @@ class ExtremeWithIndex:
 
 @rules("max_with_index")
 class MaxWithIndex(ExtremeWithIndex):
+    """The first maximum along an axis, and its position."""
+
     position = Argmax
 
 
 @rules("min_with_index")
 class MinWithIndex(ExtremeWithIndex):
+    """The first minimum along an axis, and its position."""
+
     position = Argmin

@@ -33,6 +33,8 @@ DIVISIONS = [case(f32[2, 19], f32[19].between(0.5, 2)), case(i64[9], i64[9].betw
 
 @rules("add")
 class Add(Elementwise):
+    """x + y. On bools it is `or`."""
+
     samples = BINARY
     reference, on_dims = np.add, on_each_dim(operator.add)
 
@@ -45,6 +47,8 @@ class Add(Elementwise):
 
 @rules("subtract")
 class Subtract(Elementwise):
+    """x - y."""
+
     samples = BINARY
     reference, scalar, on_dims = np.subtract, operator.sub, on_each_dim(operator.sub)
 
@@ -54,6 +58,8 @@ class Subtract(Elementwise):
 
 @rules("multiply")
 class Multiply(Elementwise):
+    """x * y."""
+
     samples = BINARY
     reference, scalar, on_dims = np.multiply, operator.mul, on_each_dim(operator.mul)
 
@@ -63,7 +69,7 @@ class Multiply(Elementwise):
 
 @rules("divide")
 class Divide(Elementwise):
-    """Integers divide toward zero."""
+    """x / y. Integers divide toward zero."""
 
     samples = DIVISIONS
     scalar = operator.truediv
@@ -77,6 +83,8 @@ class Divide(Elementwise):
 
 @rules("floor_divide")
 class FloorDivide(Elementwise):
+    """x // y, as in Python."""
+
     samples = DIVISIONS
     reference, scalar, on_dims = np.floor_divide, operator.floordiv, on_each_dim(dims.floor_div)
 
@@ -86,6 +94,8 @@ class FloorDivide(Elementwise):
 
 @rules("remainder")
 class Remainder(Elementwise):
+    """x % y, with the sign of y as in Python."""
+
     samples = DIVISIONS
     reference, scalar = np.remainder, operator.mod
     on_dims = on_each_dim(lambda x, y: x - dims.floor_div(x, y) * y if y != 0 else 0)
@@ -96,6 +106,8 @@ class Remainder(Elementwise):
 
 @rules("elementwise_pow")
 class ElementwisePow(Elementwise):
+    """x ** y."""
+
     samples = [case(f32[2, 9].between(0.5, 2), f32[9]), case(i64[5], i64[5].between(0, 4))]
 
     def reference(x: Array, y: Array) -> Any:
@@ -112,6 +124,8 @@ class ElementwisePow(Elementwise):
 
 @rules("pow")
 class Pow:
+    """x to a constant power."""
+
     samples = [case(f32[2, 9].between(0.5, 2), y=y) for y in (0, 3, -2, 0.5, 1.7)]
 
     def reference(x: Array, *, y: float) -> Any:
@@ -146,6 +160,8 @@ def _share(wins: Tensor, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
 
 @rules("maximum")
 class Maximum(Elementwise):
+    """The larger of the two, or NaN if either is. Ties share the gradient."""
+
     samples = BINARY
     reference, scalar, on_dims = np.maximum, kernel.maximum, on_each_dim(dims.maximum)
 
@@ -155,6 +171,8 @@ class Maximum(Elementwise):
 
 @rules("minimum")
 class Minimum(Elementwise):
+    """The smaller of the two, or NaN if either is. Ties share the gradient."""
+
     samples = BINARY
     reference, scalar, on_dims = np.minimum, kernel.minimum, on_each_dim(dims.minimum)
 
@@ -164,6 +182,8 @@ class Minimum(Elementwise):
 
 @rules("abs")
 class Abs(Elementwise):
+    """|x|."""
+
     samples = [case(f32[2, 19]), case(i64[5])]
     reference, scalar = np.abs, operator.abs
 
@@ -177,6 +197,8 @@ class Abs(Elementwise):
 
 @rules("cast")
 class Cast:
+    """x in another element type. Floats become integers toward zero."""
+
     samples = [case(f32[2, 19], dtype=name) for name in ("int32", "bool", "float16", "float64")]
 
     def infer(x: TensorType, *, dtype: DType) -> TensorType:
@@ -200,6 +222,8 @@ class Cast:
 
 @rules("where")
 class Where:
+    """x where the condition holds, else y."""
+
     samples = [case(boolean[2, 19], f32[19], f32[2, 1])]
     reference, scalar = np.where, kernel.where
 

@@ -23,31 +23,43 @@ class Comparison(Predicate):
 
 @rules("equal")
 class Equal(Comparison):
+    """x == y."""
+
     reference, scalar = np.equal, Scalar.equals
 
 
 @rules("not_equal")
 class NotEqual(Comparison):
+    """x != y."""
+
     reference, scalar = np.not_equal, Scalar.differs
 
 
 @rules("less_than")
 class LessThan(Comparison):
+    """x < y."""
+
     reference, scalar = np.less, operator.lt
 
 
 @rules("less_equal")
 class LessEqual(Comparison):
+    """x <= y."""
+
     reference, scalar = np.less_equal, operator.le
 
 
 @rules("greater_than")
 class GreaterThan(Comparison):
+    """x > y."""
+
     reference, scalar = np.greater, operator.gt
 
 
 @rules("greater_equal")
 class GreaterEqual(Comparison):
+    """x >= y."""
+
     reference, scalar = np.greater_equal, operator.ge
 
 
@@ -68,21 +80,29 @@ class Bitwise(Elementwise):
 
 @rules("bitwise_and")
 class BitwiseAnd(Bitwise):
+    """x & y."""
+
     reference, scalar = np.bitwise_and, operator.and_
 
 
 @rules("bitwise_or")
 class BitwiseOr(Bitwise):
+    """x | y."""
+
     reference, scalar = np.bitwise_or, operator.or_
 
 
 @rules("bitwise_xor")
 class BitwiseXor(Bitwise):
+    """x ^ y."""
+
     reference, scalar = np.bitwise_xor, operator.xor
 
 
 @rules("bitwise_not")
 class BitwiseNot(Bitwise):
+    """~x."""
+
     samples = [case(boolean[2, 19]), case(i32[11])]
     reference, scalar = np.invert, operator.invert
 
@@ -102,6 +122,8 @@ def _unsigned(x: Array | Scalar) -> Any:
 
 @rules("bitwise_left_shift")
 class BitwiseLeftShift(Shift):
+    """x << y. A count that is negative, or not below the width, gives zero."""
+
     def reference(x: Array, y: Array, *, is_arithmetic: bool) -> Any:
         return np.left_shift(x, y)
 
@@ -111,6 +133,8 @@ class BitwiseLeftShift(Shift):
 
 @rules("bitwise_right_shift")
 class BitwiseRightShift(Shift):
+    """x >> y. An arithmetic shift fills with the sign, and a logical one with zeros."""
+
     def reference(x: Array, y: Array, *, is_arithmetic: bool) -> Any:
         return x >> y if is_arithmetic else (_unsigned(x) >> _unsigned(y)).astype(x.dtype)
 

@@ -66,12 +66,16 @@ class Running:
 
 @rules("cumsum")
 class Cumsum(Running):
+    """The running sum along an axis."""
+
     samples = [*Running.samples, case(i64[2, 7])]
     ufunc, neutral, inclusive = np.add, 0, prim.cumsum
 
 
 @rules("cumprod")
 class Cumprod(Running):
+    """The running product along an axis."""
+
     samples = [case(f32[2, 3, 5], dim=1), case(f64[2, 4], dim=-1, exclusive=True, reverse=True)]
     ufunc, neutral, combine = np.multiply, 1, operator.mul
 
@@ -130,9 +134,13 @@ class RunningExtreme:
 
 @rules("cummax")
 class Cummax(RunningExtreme):
+    """The maximum so far along an axis, and where it last stood."""
+
     ufunc, matches = np.maximum, operator.ge
 
 
 @rules("cummin")
 class Cummin(RunningExtreme):
+    """The minimum so far along an axis, and where it last stood."""
+
     ufunc, matches = np.minimum, operator.le

@@ -20,6 +20,8 @@ from piragua.tracing.samples import case, f32, f64, i32
 
 @rules("exp")
 class Exp(Unary):
+    """e ** x."""
+
     reference, scalar = np.exp, kernel.exp
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -46,6 +48,8 @@ class Expm1Grad:
 
 @rules("log")
 class Log(OfPositive):
+    """The natural logarithm."""
+
     reference, scalar = np.log, kernel.log
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -69,7 +73,7 @@ class Log1p(OfFraction):
 
 @rules("log2")
 class Log2(OfPositive):
-    """Exact at the powers of two."""
+    """The binary logarithm."""
 
     reference, scalar = np.log2, partial(kernel.libm, "log2")
 
@@ -79,7 +83,7 @@ class Log2(OfPositive):
 
 @rules("log10")
 class Log10(OfPositive):
-    """Exact at the powers of ten."""
+    """The decimal logarithm."""
 
     reference, scalar = np.log10, partial(kernel.libm, "log10")
 
@@ -89,6 +93,8 @@ class Log10(OfPositive):
 
 @rules("sqrt")
 class Sqrt(OfPositive):
+    """The square root."""
+
     reference, scalar = np.sqrt, partial(kernel.intrinsic, "sqrt")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -103,6 +109,8 @@ class SqrtGrad:
 
 @rules("tanh")
 class Tanh(Unary):
+    """The hyperbolic tangent."""
+
     reference, scalar = np.tanh, kernel.tanh
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -134,6 +142,8 @@ class SechSquared(Unary):
 
 @rules("erf")
 class Erf(Unary):
+    """The error function."""
+
     scalar = kernel.erf
 
     def reference(x: Array) -> Any:
@@ -159,11 +169,15 @@ class Rounding(Elementwise):
 
 @rules("floor")
 class Floor(Rounding):
+    """Rounds down."""
+
     reference, intrinsic = np.floor, "floor"
 
 
 @rules("ceil")
 class Ceil(Rounding):
+    """Rounds up."""
+
     reference, intrinsic = np.ceil, "ceil"
 
 

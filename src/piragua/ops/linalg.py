@@ -58,7 +58,7 @@ def triangle(x: Tensor, upper: bool, diagonal: float = 1) -> Tensor:
 
 @rules("inverse")
 class Inverse:
-    """A singular matrix is an error."""
+    """The inverse. A singular matrix is an error."""
 
     samples = [case(SKEWED)]
 

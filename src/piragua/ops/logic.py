@@ -24,6 +24,8 @@ class Connective:
 
 @rules("logical_and")
 class LogicalAnd(Connective):
+    """Whether neither is zero."""
+
     reference = np.logical_and
 
     def decompose(x: Tensor, y: Tensor) -> Tensor:
@@ -32,6 +34,8 @@ class LogicalAnd(Connective):
 
 @rules("logical_or")
 class LogicalOr(Connective):
+    """Whether either is not zero."""
+
     reference = np.logical_or
 
     def decompose(x: Tensor, y: Tensor) -> Tensor:
@@ -40,6 +44,8 @@ class LogicalOr(Connective):
 
 @rules("logical_xor")
 class LogicalXor(Connective):
+    """Whether exactly one is zero."""
+
     reference = np.logical_xor
 
     def decompose(x: Tensor, y: Tensor) -> Tensor:
@@ -48,6 +54,8 @@ class LogicalXor(Connective):
 
 @rules("logical_not")
 class LogicalNot:
+    """Whether x is zero."""
+
     samples = [case(boolean[2, 19]), case(i32[11])]
     reference = np.logical_not
 
@@ -64,6 +72,8 @@ class Classification:
 
 @rules("isnan")
 class IsNan(Classification):
+    """Whether x is NaN."""
+
     reference = np.isnan
 
     def decompose(x: Tensor) -> Tensor:
@@ -72,6 +82,8 @@ class IsNan(Classification):
 
 @rules("isinf")
 class IsInf(Classification):
+    """Whether x is infinite."""
+
     reference = np.isinf
 
     def decompose(x: Tensor) -> Tensor:
@@ -80,6 +92,8 @@ class IsInf(Classification):
 
 @rules("isfinite")
 class IsFinite(Classification):
+    """Whether x is neither infinite nor NaN."""
+
     reference = np.isfinite
 
     def decompose(x: Tensor) -> Tensor:

@@ -103,6 +103,8 @@ class AddN:
 
 @rules("square")
 class Square:
+    """x * x."""
+
     samples = [case(f32[2, 19]), case(i32[5])]
     reference = np.square
 
@@ -112,6 +114,8 @@ class Square:
 
 @rules("reciprocal")
 class Reciprocal(OfPositive):
+    """1 / x."""
+
     reference = np.reciprocal
 
     def decompose(x: Tensor) -> Tensor:

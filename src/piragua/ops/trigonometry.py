@@ -43,6 +43,8 @@ def _wave(name: str, x: Scalar) -> Scalar:
 
 @rules("sin")
 class Sin(Unary):
+    """The sine."""
+
     reference, scalar = np.sin, partial(_wave, "sin")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -51,6 +53,8 @@ class Sin(Unary):
 
 @rules("cos")
 class Cos(Unary):
+    """The cosine."""
+
     reference, scalar = np.cos, partial(_wave, "cos")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -59,6 +63,8 @@ class Cos(Unary):
 
 @rules("tan")
 class Tan(OfFraction):
+    """The tangent."""
+
     reference, scalar = np.tan, partial(libm, "tan")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -67,6 +73,8 @@ class Tan(OfFraction):
 
 @rules("asin")
 class Asin(OfFraction):
+    """The arcsine."""
+
     reference, scalar = np.arcsin, partial(libm, "asin")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -75,6 +83,8 @@ class Asin(OfFraction):
 
 @rules("acos")
 class Acos(OfFraction):
+    """The arccosine."""
+
     reference, scalar = np.arccos, partial(libm, "acos")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -83,6 +93,8 @@ class Acos(OfFraction):
 
 @rules("atan")
 class Atan(Unary):
+    """The arctangent."""
+
     reference, scalar = np.arctan, partial(libm, "atan")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -104,6 +116,8 @@ class Atan2(Inexact):
 
 @rules("sinh")
 class Sinh(Unary):
+    """The hyperbolic sine."""
+
     reference, scalar = np.sinh, partial(libm, "sinh")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -112,6 +126,8 @@ class Sinh(Unary):
 
 @rules("cosh")
 class Cosh(Unary):
+    """The hyperbolic cosine."""
+
     reference, scalar = np.cosh, partial(libm, "cosh")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -120,6 +136,8 @@ class Cosh(Unary):
 
 @rules("asinh")
 class Asinh(Unary):
+    """The inverse hyperbolic sine."""
+
     reference, scalar = np.arcsinh, partial(libm, "asinh")
 
     def derivative(out: Tensor, x: Tensor) -> Tensor:
@@ -128,6 +146,8 @@ class Asinh(Unary):
 
 @rules("acosh")
 class Acosh(Inexact):
+    """The inverse hyperbolic cosine."""
+
     samples = [case(f32[2, 19].between(1.3, 9))]
     reference, scalar = np.arccosh, partial(libm, "acosh")
 
@@ -137,6 +157,8 @@ class Acosh(Inexact):
 
 @rules("atanh")
 class Atanh(OfFraction):
+    """The inverse hyperbolic tangent."""
+
     reference = np.arctanh
 
     def decompose(x: Tensor) -> Tensor:
