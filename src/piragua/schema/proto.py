@@ -162,5 +162,6 @@ def _attribute(attr: Attribute, compat: Compat) -> ProtoAttribute:
     elif type == "IntArray" and slots.data_type == "int":
         type = "int[]"
     default = compat.defaults.get(name, default)
+    type = "str" if isinstance(default, str) and type == "Scalar" else type  # As in `isclose`.
     default = tuple(default) if isinstance(default, list) else default
     return ProtoAttribute(name, type, default, compat.enums.get(name, ()), False, slots.mutable)
