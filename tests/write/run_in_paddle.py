@@ -4,6 +4,7 @@ Each `in-K.npz` beside a program gives an `out-K.npz`. A failure leaves `error.t
 """
 
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def run(program):
     if weights.exists():
         config.set_params_file(str(weights))
     config.disable_gpu()
-    config.disable_mkldnn() if hasattr(config, "disable_mkldnn") else None
+    config.disable_mkldnn()
     config.disable_glog_info()
     config.switch_ir_optim(False)
     predictor = create_predictor(config)
@@ -37,9 +38,10 @@ def run(program):
 
 for program in map(Path, sys.argv[1:]):
     log = program.with_name("error.txt")
-    # A process each, since Paddle answers some mistakes with a crash.
+    # A process each, since Paddle answers some mistakes with a crash or a hang.
     if os.fork() == 0:
         os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
+        signal.alarm(60)
         run(program)
         log.unlink()
         os._exit(0)

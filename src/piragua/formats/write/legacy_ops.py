@@ -73,6 +73,7 @@ _TAKEN_IF: dict[str, Callable[[Operation], object]] = {
     "histogram": lambda op: False,  # Its limits are integers, and it has no weights.
     "lstm_unit": lambda op: False,
     "round": lambda op: False,  # It sends ties away from zero.
+    "sigmoid_cross_entropy_with_logits": lambda op: op.operands[2] is None,
 }
 _FORMS: dict[str, Callable[..., Any]] = {
     "gammaln": lambda builder, x: ops.lgamma(x),
@@ -195,9 +196,9 @@ def _set_value(desc: OpDesc, op: Operation) -> None:
     desc.attrs["values"] = "scalars", op.attrs.get("values", ())
 
 
-def _closeness(desc: OpDesc, op: Operation) -> None:
-    for name in op.attrs.keys() & {"rtol", "atol"}:
-        desc.attrs[name] = "s", repr(op.attrs[name])
+def _strided_slice(desc: OpDesc, op: Operation) -> None:
+    desc.attrs["infer_flags"] = "ints", [1] * len(op.attrs["axes"])
+    desc.attrs["decrease_axis"] = "ints", []
 
 
 _ADJUSTMENTS: dict[str, Callable[[OpDesc, Operation], object]] = {
@@ -207,8 +208,7 @@ _ADJUSTMENTS: dict[str, Callable[[OpDesc, Operation], object]] = {
     "rnn": lambda desc, op: desc.inputs.pop("dropout_state_in"),
     "set_value": _set_value,
     "set_value_with_tensor": _set_value,
-    "allclose": _closeness,
-    "isclose": _closeness,
+    "strided_slice": _strided_slice,
     "unpool": lambda desc, op: desc.attrs.update(unpooling_type=("s", "max")),
     "batch_norm": _batch_norm,
 }

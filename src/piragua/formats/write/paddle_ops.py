@@ -17,12 +17,11 @@ from piragua.formats.write.rewrites import flat_index, reshape_target
 from piragua.formats.write.translation import Translation, Unsupported
 from piragua.ir import Array, Dim, Expr, Module, Operation, Shape, TensorType, flatten, map_slots
 from piragua.ir.core import Slot
-from piragua.ir.dims import symbols_in
+from piragua.ir.dims import symbols_in, total
 from piragua.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, is_float
 from piragua.schema import Attribute, OpInfo, op_info, rule
 from piragua.tracing import (
     Tensor,
-    as_tensor,
     assume,
     concat,
     from_dims,
@@ -90,6 +89,8 @@ class Raising(Translation):
         if is_users(info) or info.forward:
             if rule(info.name, "decompose"):
                 raise Unsupported
+        elif any(x.dtype.kind == "u" and x.dtype.itemsize > 1 for x in op.inputs + op.outputs):
+            raise Unsupported("Paddle has no unsigned integers beyond 8 bits")
         elif "." in info.name:
             raise Unsupported("Paddle has no such op")
         elif limit := LIMITS.get(info.name):
@@ -172,7 +173,8 @@ def _reshape(builder: Raising, x: Tensor, *, shape: Shape) -> Tensor:
 
 def _broadcast(builder: Raising, x: Tensor, *, shape: Shape) -> Tensor:
     if 0 in shape:
-        return as_tensor(np.zeros([int(size != 0) for size in shape], x.dtype))
+        filled = full([size or 1 for size in shape], 0, x.dtype)
+        return filled[tuple(slice(0 if size == 0 else None) for size in shape)]
     return ops.expand(
         x, [-1 if old == new else new for old, new in zip(x.shape, shape, strict=True)]
     )
@@ -196,10 +198,13 @@ def _slice(builder: Raising, x: Tensor, *, starts: Shape, sizes: Shape, steps: S
 def _pad(builder: Raising, x: Tensor, *, before: Shape, after: Shape, value: float) -> Tensor:
     """As a concatenation, which unlike `pad` takes any rank, dtype and computed widths."""
     for axis, widths in enumerate(zip(before, after, strict=True)):
+        # A computed width may be 0, which Paddle 2 refuses: it gets one more, to be cut off again.
+        spare, size = [int(isinstance(n, Expr)) for n in widths], total([x.shape[axis], *widths])
         ends = [
-            [full(replaced(x.shape, axis, n), value, x.dtype)] if n != 0 else [] for n in widths
+            [full(replaced(x.shape, axis, n + more), value, x.dtype)] if n != 0 else []
+            for n, more in zip(widths, spare, strict=True)
         ]
-        x = concat([*ends[0], x, *ends[1]], axis)
+        x = concat([*ends[0], x, *ends[1]], axis).narrow(axis, spare[0], size)
     return x
 
 
@@ -243,7 +248,8 @@ def _conv(
 
 def _gather(builder: Raising, x: Tensor, indices: Sequence[Tensor], *, axis: int) -> Tensor:
     x, index = flat_index(x, indices, axis)
-    taken = ops.gather(x, index.reshape((index.size,)), axis)
+    numbers = x.astype(INT32 if x.dtype == BOOL else x.dtype)
+    taken = ops.gather(numbers, index.reshape((index.size,)), axis).astype(x.dtype)
     return taken.reshape((*x.shape[:axis], *index.shape, *x.shape[axis + 1 :]))
 
 

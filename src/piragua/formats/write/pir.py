@@ -24,7 +24,7 @@ from piragua.formats.write.translation import Unsupported, without_lod
 from piragua.ir import Block, Module, Operation, TensorType, Value
 from piragua.ir.core import Slot
 from piragua.ir.types import FLOAT32, FLOAT64, INT32, INT64, is_inexact
-from piragua.schema import Attribute, OpInfo, op_info
+from piragua.schema import Attribute, OpInfo, Port, op_info
 from piragua.schema.attributes import element_type, is_list_type
 
 Json: TypeAlias = dict[str, Any]
@@ -186,12 +186,8 @@ class _Writer:
                 operands.append(self._constant(op, attr))
             else:
                 operands.append(self._operand(given[attr.name]))
-        # Kernels write even the results that nothing reads, so each needs a tensor.
-        unread = _type(op.result.type.with_shape([-1]))
-        types = [
-            _slot_type(slot) if slot else _vector([unread]) if port.is_list else unread
-            for port, slot in zip(info.outputs, op.results, strict=True)
-        ]
+        pairs = zip(info.outputs, op.results, strict=True)
+        types = [_slot_type(slot) if slot else _unread(op, info, port) for port, slot in pairs]
         ids = self.emit(f"{3 if is_users(info) else 1}.{op.name}", operands, types, attrs)
         for slot, id in zip(op.results, ids, strict=True):
             if isinstance(slot, tuple):
@@ -228,6 +224,15 @@ class _Writer:
             dtype = INT32 if abs(value) < 2**31 and "int64" not in attr.type else INT64
         attrs = {"shape": (1,), "value": value, "dtype": dtype, "place": "cpu"}
         return self.source("full", TensorType(dtype, (1,)), _FULL_ATTRIBUTES, attrs)
+
+
+def _unread(op: Operation, info: OpInfo, port: Port) -> Json:
+    """Kernels write even results that nothing reads, unless they update a state that is absent."""
+    given = {p.name for p, slot in zip(info.tensors, op.operands, strict=False) if slot}
+    if any(new == port.name and old not in given for old, new in info.inplace.items()):
+        return {"#": "NULL"}
+    tensor = _type(op.result.type.with_shape([-1]))
+    return _vector([tensor] * len(op.inputs)) if port.is_list else tensor
 
 
 def _type(type: TensorType) -> Json:

@@ -16,6 +16,8 @@ from piragua.tracing import Tensor, concat, full, iota, ops
 
 @form("prim.argsort")
 def argsort(graph: Graph, x: Tensor, *, k: Dim, descending: bool) -> Any:
+    if k == 0:
+        return full((*x.shape[:-1], 0), 0, INT64)
     return graph.TopK(numeric(x), [k], largest=descending, outputs=2)[1]
 
 
