@@ -99,7 +99,7 @@ class Conv3d(Conv2d):
     samples = [case(f32[2, 2, 3, 4, 5], f32[3, 2, 2, 3, 2], strides=(1, 2, 2), paddings=(1, 1, 0))]
 
 
-def _transposed_geometry(
+def transposed_geometry(
     x: Image, filter: Image, *, output_padding: Shape, output_size: Shape, **attrs: Any
 ) -> dict[str, Any]:
     geometry, rank = _geometry(x, filter, **attrs), x.ndim - 2
@@ -140,7 +140,7 @@ class Conv2dTranspose:
 
     def reference(x: Array, filter: Array, *, data_format: str, **attrs: Any) -> Array:
         x, groups = to_channels_last(x, data_format), attrs["groups"]
-        geometry = _transposed_geometry(x, filter, **attrs)
+        geometry = transposed_geometry(x, filter, **attrs)
         counts, window = np.array(x.shape[1:-1]), filter.shape[2:]
         first, sizes = np.array(geometry["before"]), np.array(geometry["sizes"])
         extent = counts * geometry["strides"]
@@ -160,7 +160,7 @@ class Conv2dTranspose:
         check_rank("the input", x, cls.rank)
         check_rank("the filter", filter, cls.rank)
         x = to_channels_last(x, data_format)
-        geometry = _transposed_geometry(x, filter, **attrs)
+        geometry = transposed_geometry(x, filter, **attrs)
         channels = same_size(x.shape[-1], filter.shape[0], "the channels of input and filter")
         require(equal(channels % attrs["groups"], 0), f"groups must divide {channels} channels")
         out = contractions.transposed_conv(x, _window_first(filter), **geometry)

@@ -61,12 +61,13 @@ def _affine_reference(x: Array, scale: Array | None, bias: Array | None, shape: 
 
 def _standardized(x: Array, axes: Iterable[int], epsilon: float) -> tuple[Array, Array, Array]:
     axes = tuple(axes)
-    mean, variance = (f(x, axes, np.float64, keepdims=True) for f in (np.mean, np.var))
+    mean = x.mean(axes, np.float64, keepdims=True)
+    variance = x.var(axes, np.float64, keepdims=True)
     out = (x - mean.astype(x.dtype)) / np.sqrt(variance + epsilon).astype(x.dtype)
     return out, mean.squeeze(axes), variance.squeeze(axes)
 
 
-def _is_training(*, is_test: bool, use_global_stats: bool, trainable_statistics: bool) -> bool:
+def is_training(*, is_test: bool, use_global_stats: bool, trainable_statistics: bool) -> bool:
     return not use_global_stats and (trainable_statistics or not is_test)
 
 
@@ -100,7 +101,7 @@ class BatchNorm:
         **mode: bool,
     ) -> tuple[Array, ...]:
         running, shape = [mean, variance], _channel_shape(x, data_format)
-        if _is_training(**mode):
+        if is_training(**mode):
             rows = to_channels_last(x, data_format).reshape(-1, mean.size)
             _, mean, variance = _standardized(rows, [0], epsilon)
             pairs = zip(running, (mean, variance), strict=True)
@@ -126,13 +127,13 @@ class BatchNorm:
         running, shape = [mean, variance], wide.shape[-1:]
         mean = _parameter("mean", mean, shape, wide)
         variance = _parameter("variance", variance, shape, wide)
-        if _is_training(**mode):
+        if is_training(**mode):
             mean, variance = (m.reshape(shape) for m in _moments(wide, range(x.rank - 1)))
             pairs = zip(running, (mean, variance), strict=True)
             running = [a * momentum + b.astype(a.dtype) * (1 - momentum) for a, b in pairs]
         factor = _inverse_deviation(variance, epsilon)
         slope = _affine(factor, scale, None, shape)
-        if _is_training(**mode):
+        if is_training(**mode):
             out = _affine((wide - mean) * slope, None, bias, shape)
         else:
             out = wide * slope + _affine(-mean * slope, None, bias, shape)

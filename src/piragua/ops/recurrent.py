@@ -56,7 +56,7 @@ CELLS = {
 }
 
 
-def _weights_of(weight_list: Sequence[Any], cell: int) -> list[Any]:
+def weights_of(weight_list: Sequence[Any], cell: int) -> list[Any]:
     """The list has each cell's input and hidden weights, and after them each cell's biases."""
     biases = len(weight_list) // 2 + 2 * cell
     return [*weight_list[2 * cell : 2 * cell + 2], *weight_list[biases : biases + 2]]
@@ -103,7 +103,7 @@ class Rnn:
             out = np.zeros((directions, steps, batch, state[0].shape[-1]), x.dtype)
             for direction in range(directions):
                 cell = layer * directions + direction
-                w_ih, w_hh, b_ih, b_hh = _weights_of(weight_list, cell)
+                w_ih, w_hh, b_ih, b_hh = weights_of(weight_list, cell)
                 projected = x @ w_ih.T + b_ih
                 for t in range(steps)[:: -1 if direction else 1]:
                     live = t < lengths
@@ -160,7 +160,7 @@ class Rnn:
             outputs = []
             for direction in range(directions):
                 number, width = layer * directions + direction, cell.gates * hidden_size
-                w_ih, w_hh, b_ih, b_hh = weights = _weights_of(weight_list, number)
+                w_ih, w_hh, b_ih, b_hh = weights = weights_of(weight_list, number)
                 shapes = (width, x.shape[2]), (width, hidden_size), (width,), (width,)
                 for weight, shape in zip(weights, shapes, strict=True):
                     same_shape(weight.shape, shape, f"the weights of layer {layer}")

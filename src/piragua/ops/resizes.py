@@ -73,7 +73,7 @@ def _scales(scale_tensor: Tensor | Array | None, scale: Sequence[float], rank: i
     return scales
 
 
-def _axes(
+def resized_axes(
     sizes: Shape,
     out_size: Any,
     size_tensor: Any,
@@ -86,13 +86,13 @@ def _axes(
 ) -> list[_Axis]:
     """The new sizes come from the first that is given: tensors of sizes, a scale, attributes."""
     rank = len(sizes)
-    scales = [None] * rank if size_tensor else _scales(scale_tensor, scale, rank)
+    scales: list[Any] = [None] * rank if size_tensor else _scales(scale_tensor, scale, rank)
     if size_tensor or out_size is not None:
         new_sizes = [size for part in size_tensor or [out_size] for size in _sizes_in(part)]
     elif scales[0] is not None:
         new_sizes = list(map(_scaled_size, sizes, scales))
     else:
-        new_sizes = [out_d, out_h, out_w][-rank:]
+        new_sizes = list((out_d, out_h, out_w)[-rank:])
     check_lengths(rank, size=new_sizes)
     check_positive(size=[size for size in new_sizes if isinstance(size, int)])
     if any(isinstance(item, float) and 1 < item < 2 for item in scales):
@@ -126,7 +126,7 @@ def _reference_sources(axis: Any, align_corners: bool, centred: bool) -> Any:
     return (np.arange(axis.new_size, dtype=FLOAT32) + half) * step - half
 
 
-def _whole_factor(axis: _Axis, align_corners: bool) -> int | None:
+def whole_factor(axis: _Axis, align_corners: bool) -> int | None:
     """The factor, if the sources are exactly the new positions divided by a whole number."""
     factor = floor_div(axis.new_size, axis.size)
     if isinstance(factor, Expr) or factor * axis.size != axis.new_size:
@@ -161,7 +161,7 @@ class _Resize:
         **attrs: Any,
     ) -> Array:
         dimensions = spatial_axes(x.ndim, data_format)
-        axes = _axes(tuple(x.shape[n] for n in dimensions), *sizing, **attrs)
+        axes = resized_axes(tuple(x.shape[n] for n in dimensions), *sizing, **attrs)
         centred = cls.is_centred(align_mode) and not align_corners
         for n, axis in zip(dimensions, axes, strict=True):
             sources = _reference_sources(axis, align_corners, centred)
@@ -188,7 +188,7 @@ class _Resize:
         check_rank("x", x, *cls.ranks)
         check_choice("align_mode", align_mode, (0, 1))
         out = to_channels_last(x, data_format)
-        axes = _axes(out.shape[1:-1], *sizing, **attrs)
+        axes = resized_axes(out.shape[1:-1], *sizing, **attrs)
         out = cls.resize(out, axes, align_corners, cls.is_centred(align_mode) and not align_corners)
         return from_channels_last(out.astype(x.dtype), data_format)
 
@@ -196,7 +196,7 @@ class _Resize:
     def resize(cls, x: Tensor, axes: list[_Axis], align_corners: bool, centred: bool) -> Tensor:
         x = x.astype(FLOAT32) if x.dtype.kind in "iu" else widened(x)
         for n, axis in reversed(list(enumerate(axes, 1))):
-            if _whole_factor(axis, align_corners) != 1:
+            if whole_factor(axis, align_corners) != 1:
                 sources = _sources(axis, align_corners, centred)
                 floor = ops.floor(sources)
                 first, *others = (
@@ -224,7 +224,7 @@ class Nearest(_Resize):
 
     @classmethod
     def resize(cls, x: Tensor, axes: list[_Axis], align_corners: bool, centred: bool) -> Tensor:
-        factors = [_whole_factor(axis, align_corners) for axis in axes]
+        factors = [whole_factor(axis, align_corners) for axis in axes]
         for n, axis in enumerate(axes, 1):
             if factors[n - 1] is None:
                 sources = _sources(axis, align_corners, centred)
@@ -317,7 +317,7 @@ class Antialiased:
         **attrs: Any,
     ) -> Array:
         x = to_channels_last(x, data_format)
-        for n, axis in enumerate(_axes(x.shape[1:-1], *sizing, **attrs), 1):
+        for n, axis in enumerate(resized_axes(x.shape[1:-1], *sizing, **attrs), 1):
             step = _reference_step(axis, align_corners)
             centres = _reference_sources(axis, align_corners, centred=True)
             distances = abs(np.arange(x.shape[n], dtype=FLOAT32)[:, None] - centres) / max(step, 1)
@@ -337,7 +337,7 @@ class Antialiased:
         check_rank("x", x, 4)
         check_choice("interp_method", interp_method, ("bilinear", "bicubic"))
         out = to_channels_last(widened(x), data_format)
-        for n, axis in enumerate(_axes(out.shape[1:-1], *sizing, **attrs), 1):
+        for n, axis in enumerate(resized_axes(out.shape[1:-1], *sizing, **attrs), 1):
             places = prim.iota(axis.size).astype(FLOAT32).unsqueeze(1)
             distances = abs(places - _sources(axis, align_corners, centred=True))
             distances /= ops.maximum(_step(axis, align_corners), 1)

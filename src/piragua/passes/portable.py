@@ -12,7 +12,7 @@ import numpy as np
 from piragua.errors import InputError
 from piragua.ir import Array, Block, Dim, Module, Operation, flatten, map_slots
 from piragua.ir.dims import as_symbol, proven, substitute, symbols_in, total
-from piragua.ops.normalization import _is_training
+from piragua.ops.normalization import is_training
 from piragua.ops.spatial import along, is_channels_last
 from piragua.passes.cleanup import remove_dead_code
 from piragua.passes.lower import retrace
@@ -105,7 +105,7 @@ class _Folding(Replay):
     def _merged(self, op: Operation, x: Tensor, *stats: Any, **attrs: Any) -> Tensor | None:
         """batch_norm(conv(x, w) [+ b]) is conv(x, w * slope) + offset."""
         mode = {key: attrs[key] for key in ("is_test", "use_global_stats", "trainable_statistics")}
-        if _is_training(**mode) or any(value.users for value in op.outputs[1:]):
+        if is_training(**mode) or any(value.users for value in op.outputs[1:]):
             return None
         old, conv, shift = _sole_source(op), x.value.producer, None
         if old and conv and old.name == conv.name == "add":

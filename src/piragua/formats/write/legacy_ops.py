@@ -70,6 +70,7 @@ class LegacyRaising(Raising):
 _TAKEN_IF: dict[str, Callable[[Operation], object]] = {
     "batch_norm": lambda op: op.attrs["is_test"],  # It would overwrite the stored statistics.
     "deformable_conv": lambda op: op.operands[3],
+    "grid_sample": lambda op: op.attrs["mode"] != "nearest",  # Its ties fall the other way.
     "histogram": lambda op: False,  # Its limits are integers, and it has no weights.
     "lstm_unit": lambda op: False,
     "round": lambda op: False,  # It sends ties away from zero.

@@ -43,7 +43,7 @@ def _image_form(*names: str) -> Callable[[Callable[..., Any]], Callable[..., Any
 
 @_image_form("conv2d_transpose", "depthwise_conv2d_transpose", "conv3d_transpose")
 def conv_transpose(graph: Graph, x: Tensor, filter: Tensor, **attrs: Any) -> Any:
-    geometry = convolutions._transposed_geometry(to_channels_last(x), filter, **attrs)
+    geometry = convolutions.transposed_geometry(to_channels_last(x), filter, **attrs)
     strides, dilations, before = (geometry[key] for key in ("strides", "dilations", "before"))
     excess = [
         (x.shape[2 + n] - 1) * strides[n]
@@ -123,11 +123,11 @@ def _resize(
     align_mode: int,
     **attrs: Any,
 ) -> Any:
-    axes = resizes._axes(x.shape[2:], *sizing, **attrs)
+    axes = resizes.resized_axes(x.shape[2:], *sizing, **attrs)
     centred = mode == "cubic" or (mode == "linear" and align_mode == 0)
     mapping = "align_corners" if align_corners else "half_pixel" if centred else "asymmetric"
     resize = partial(graph.Resize, x, None, mode=mode, coordinate_transformation_mode=mapping)
-    factors = [resizes._whole_factor(axis, align_corners) for axis in axes]
+    factors = [resizes.whole_factor(axis, align_corners) for axis in axes]
     if None not in factors:
         return resize(np.array([1, 1, *factors], FLOAT32), nearest_mode="floor")
     if mode == "nearest":
@@ -165,7 +165,7 @@ def batch_norm(
     data_format: str,
     **mode: bool,
 ) -> Any:
-    if normalization._is_training(**mode) or is_channels_last(data_format) or x.dtype not in _USUAL:
+    if normalization.is_training(**mode) or is_channels_last(data_format) or x.dtype not in _USUAL:
         return NotImplemented
     shape = x.shape[1:2]
     parameters = (

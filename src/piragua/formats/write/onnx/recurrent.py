@@ -6,6 +6,7 @@ from typing import Any
 
 from piragua.formats.write.onnx.graph import Graph, form
 from piragua.ir.types import FLOAT32, INT32
+from piragua.ops.recurrent import weights_of
 from piragua.tracing import Tensor, concat, ops, stack
 
 # The node, and the places in Paddle's weights of the gates that it lists.
@@ -32,8 +33,6 @@ def rnn(
     mode: str,
     **_: Any,
 ) -> Any:
-    from piragua.ops.recurrent import _weights_of
-
     if x.dtype != FLOAT32:
         return NotImplemented
     (kind, gates), directions = _CELLS[mode], 1 + is_bidirec
@@ -49,7 +48,7 @@ def rnn(
 
     last_states = []
     for first in range(0, num_layers * directions, directions):
-        cells = (_weights_of(weight_list, first + n) for n in range(directions))
+        cells = (weights_of(weight_list, first + n) for n in range(directions))
         w, r, *biases = (stack(list(map(reordered, kind))) for kind in zip(*cells, strict=True))
         states = [state.narrow(0, first, directions) for state in pre_state]
         counts = None if lengths is None else lengths.astype(INT32)
