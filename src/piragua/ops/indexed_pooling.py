@@ -74,7 +74,7 @@ class _MaxWithIndex:
         mask = np.full(out.shape, -1)
         for position in np.ndindex(counts):
             bounds = (w.bounds(at) for w, at in zip(windows, position, strict=True))
-            box = tuple(slice(max(start, 0), max(end, 0)) for start, end in bounds)
+            box: Any = tuple(slice(max(start, 0), max(end, 0)) for start, end in bounds)
             if (inside := places[box].ravel()).size:
                 values = x[(..., *box)].reshape(*x.shape[:2], inside.size)
                 out[(..., *position)] = values.max(-1)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from piragua.errors import InferError
@@ -136,7 +135,8 @@ def lowest(dtype: Any) -> float:
     """The maximum of a window that lies wholly in the padding."""
     if dtype.kind in "iu":
         return int(np.iinfo(dtype).min)
-    return float(ml_dtypes.finfo(dtype if dtype.itemsize < 4 else FLOAT32).min)
+    narrow = dtype if dtype.itemsize < 4 else FLOAT32
+    return float(np.nextafter(*np.array([-np.inf, 0], narrow)))
 
 
 def _divisor(windows: Sliding | Cells, exclusive: bool) -> Tensor | Dim:
@@ -176,7 +176,11 @@ def _reference(
 
 def _case(x: Any, pooling_type: str, *kernel_size: int, **attrs: Any) -> Case:
     rank = len(kernel_size)
-    usual = {"strides": (2,) * rank, "paddings": (1,) * rank, "padding_algorithm": "EXPLICIT"}
+    usual: dict[str, Any] = {
+        "strides": (2,) * rank,
+        "paddings": (1,) * rank,
+        "padding_algorithm": "EXPLICIT",
+    }
     usual |= dict.fromkeys(("ceil_mode", "exclusive", "global_pooling", "adaptive"), False)
     attrs = {"data_format": "NCHW", **usual, **attrs}
     return case(x, pooling_type=pooling_type, kernel_size=kernel_size, **attrs)
@@ -221,7 +225,8 @@ class Pool2d:
         for axis, divisor in enumerate(divisors, 1):
             if isinstance(divisor, Tensor):
                 count = along(divisor.astype(sums.dtype), axis, x.rank) * count
-        return from_channels_last((sums / count).astype(x.dtype), data_format)
+        means: Tensor = sums / count
+        return from_channels_last(means.astype(x.dtype), data_format)
 
 
 @rules("pool2d_grad")

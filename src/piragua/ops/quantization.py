@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from piragua.errors import InferError
-from piragua.ir import Array
 from piragua.ir.types import FLOAT32, is_float
 from piragua.ops.spatial import Image, along, check_choice
 from piragua.schema import rules, translates
@@ -34,12 +33,12 @@ class _Levels:
     bit_length: int
     round_type: int
 
-    def quantize(self, x: Image, scale: Image) -> Image:
+    def quantize(self, x: Any, scale: Any) -> Any:
         """Paddle's order of operations is kept, since it decides which way a near tie falls."""
         check_choice("round_type", self.round_type, (0, 1))
         top, to_even = _largest_level(self.bit_length), self.round_type == 0
         bottom = -top - 1 if to_even else -top
-        vanishes: Any = scale <= 1e-30
+        vanishes = scale <= 1e-30
         steps = x * (top * (1 / (scale + vanishes.astype(x.dtype) * 1e-6)))
         if isinstance(steps, Tensor):
             steps = ops.minimum(ops.maximum(steps, bottom), top)
@@ -50,11 +49,10 @@ class _Levels:
             return ops.trunc(steps + ops.where(steps < 0, -half, half))
         exact = steps.astype(float)
         whole = np.rint(exact) if to_even else np.trunc(exact + np.sign(exact) / 2)
-        clipped: Array = np.clip(whole, bottom, top)
-        return clipped.astype(x.dtype)
+        return np.clip(whole, bottom, top).astype(x.dtype)
 
     def apply(self, x: Image, scale: Image, restores: bool) -> Image:
-        levels = self.quantize(x, scale)
+        levels: Image = self.quantize(x, scale)
         return levels * scale / _largest_level(self.bit_length) if restores else levels
 
 

@@ -173,7 +173,8 @@ class Fold:
         places = _block_places(output_sizes, **attrs)
         shape = len(x), x.shape[1] // len(places)
         flat = np.zeros((*shape, np.prod(output_sizes) + 1), x.dtype)
-        np.add.at(flat, (..., places), x.reshape(*shape, *places.shape))
+        key: Any = ..., places
+        np.add.at(flat, key, x.reshape(*shape, *places.shape))
         return flat[..., :-1].reshape(*shape, *output_sizes)
 
     def decompose(

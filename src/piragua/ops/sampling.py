@@ -24,7 +24,18 @@ from piragua.ops.spatial import (
     widened,
 )
 from piragua.schema import rules, translates
-from piragua.tracing import LegacyOp, Outputs, Tensor, as_tensor, full, iota, ops, prim, require
+from piragua.tracing import (
+    LegacyOp,
+    Outputs,
+    Tensor,
+    as_tensor,
+    full,
+    iota,
+    ops,
+    prim,
+    require,
+    stack,
+)
 from piragua.tracing.samples import case, f32
 from piragua.tracing.shapes import same_shape, same_size
 
@@ -41,7 +52,8 @@ def _read(x: Tensor, places: Sequence[Tensor]) -> Tensor:
 
 
 def _interpolate(x: Tensor, places: Sequence[Tensor]) -> Tensor:
-    floors, parts = list(map(ops.floor, places)), []
+    floors = list(map(ops.floor, places))
+    parts: list[Tensor] = []
     for corner in itertools.product((0, 1), repeat=len(places)):
         weight: Any = 1
         for place, floor, upper in zip(places, floors, corner, strict=True):
@@ -125,6 +137,22 @@ class GridSample:
         return from_channels_last(out.astype(x.dtype))
 
 
+@translates("grid_sampler")
+def _with_outward_ties(op: LegacyOp) -> Outputs:
+    """Before 3.0, `nearest` sent ties away from zero. So the grid is moved onto those elements."""
+    original = op.build("grid_sample")
+    if op.version >= 3_000_000 or op.attrs.get("mode") != "nearest":
+        return original
+    rule = op.attrs.get("padding_mode", "zeros"), op.attrs.get("align_corners", True)
+    centres = []
+    for n, size in enumerate(reversed(op["X"].shape[2:])):
+        place = _pixel_position(op["Grid"][..., n], size, *rule)
+        centres.append((2 * ops.where(place > -0.5, ops.floor(place + 0.5), -1) + 1) / size - 1)
+    return op.build(
+        "grid_sample", grid=stack(centres, -1), padding_mode="zeros", align_corners=False
+    )
+
+
 @rules("affine_grid")
 class AffineGrid:
     """The grid for `grid_sample` that applies one affine map per image."""
@@ -192,8 +220,8 @@ class DeformableConv:
         parts, groups = attrs["deformable_groups"], attrs["groups"]
         (batch, channels), window, counts = x.shape[:2], filter.shape[2:], offset.shape[2:]
         images = to_channels_last(x.reshape(batch * parts, channels // parts, *x.shape[2:]))
-        corners = np.stack(np.indices(counts), -1) * attrs["strides"] - attrs["paddings"]
-        taps = np.stack(np.indices(window), -1).reshape(-1, 1, 1, 2) * attrs["dilations"]
+        corners = np.moveaxis(np.indices(counts), 0, -1) * attrs["strides"] - attrs["paddings"]
+        taps = np.moveaxis(np.indices(window), 0, -1).reshape(-1, 1, 1, 2) * attrs["dilations"]
         moves = np.moveaxis(offset.reshape(len(images), len(taps), 2, *counts), 2, -1)
         read = _interpolate_reference(images, moves + (corners + taps).astype(x.dtype))
         read *= 1 if mask is None else mask.reshape(*read.shape[:-1], 1)

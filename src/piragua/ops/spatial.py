@@ -53,8 +53,8 @@ def to_channels_last(x: Image, data_format: str = "NCHW") -> Image:
 
 
 def from_channels_last(x: Image, data_format: str = "NCHW") -> Image:
-    last = x.ndim - 1
-    return x if is_channels_last(data_format) else x.transpose((0, last, *range(1, last)))
+    perm = 0, len(x.shape) - 1, *range(1, len(x.shape) - 1)
+    return x if is_channels_last(data_format) else x.transpose(perm)
 
 
 def along(vector: Image, axis: int, rank: int) -> Image:

@@ -6,7 +6,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import nn
 
-from recipes import both, evaluated, often
+from recipes import IS_LEGACY, both, evaluated, often
 
 LAYOUTS = {1: ("NCL", "NLC"), 2: ("NCHW", "NHWC"), 3: ("NCDHW", "NDHWC")}
 
@@ -132,6 +132,8 @@ def grid_sample(d):
     quarters = d.index(*shape, low=-9, high=9).astype("float32") / 4
     grid = quarters + d.x(*shape, low=0, high=d.pick(0, 0.25))
     mode, outside = d.pick("bilinear", "nearest"), d.pick("zeros", "border", "reflection")
+    if IS_LEGACY and (rank, mode) == (3, "nearest"):
+        outside = "border"  # There Paddle 2.6 tests the bounds before it rounds.
     return F.grid_sample(x, grid, mode, outside, d.flag())
 
 
