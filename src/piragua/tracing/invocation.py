@@ -91,6 +91,8 @@ def call_reference(
             returned = rule(info.name, "reference")(*map_slots(widened, arrays), **keywords)
         except IndexError as error:
             raise InferError(f"an index is out of range: {error}") from error
+        except (ArithmeticError, MemoryError, ValueError) as error:
+            raise InferError(f"it cannot be computed for these operands: {error}") from error
         return tuple(
             tuple(checked(*pair) for pair in zip(slot, type, strict=True))
             if isinstance(type, tuple)

@@ -41,6 +41,8 @@ class Replay:
         return self.block(block, *args)
 
     def block(self, block: Block, *args: Tensor) -> list[Tensor]:
+        if len(args) != len(block.args):
+            raise InferError(f"a region takes {len(block.args)} arguments, got {len(args)}")
         outer_sizes, self.sizes = self.sizes, dict(self.sizes)
         for old, new in zip(block.args, args, strict=True):
             self.bind(old, new)
@@ -51,6 +53,8 @@ class Replay:
             attrs = {name: substitute(value, self.sizes) for name, value in op.attrs.items()}
             with builder.located(op.origin):
                 results = self.op(op, operands, attrs)
+            if op.regions and len(results) != len(op.results):
+                raise InferError(f"{op!r} has {len(op.results)} results; it gave {len(results)}")
             for old_slot, new_slot in zip(op.results, results, strict=False):
                 for old, new in zip(flatten([old_slot]), flatten([new_slot]), strict=False):
                     self.bind(old, new)
