@@ -16,7 +16,7 @@ HERE = Path(__file__).parent
 @pytest.fixture(scope="module", params=["paddle2", "paddle3"])
 def folder(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
-    for script in ("export_control_flow.py", "export_layouts.py"):
+    for script in ("export_control_flow.py", "export_layouts.py", "export_decoders.py"):
         request.getfixturevalue(request.param)(HERE / script, folder)
     return folder
 
@@ -55,6 +55,11 @@ def test_control_flow(folder, name, backend):
 def test_layout(folder, name, backend):
     if name == "separate" and (folder / "combined/model.pdmodel").exists():
         pytest.skip("only Paddle 3 writes this layout")
+    check(folder / name, [folder / f"{name}.npz"], backend)
+
+
+@pytest.mark.parametrize("name", ["Cells", "MaskedCell", "Lstm", "PerImage", "Greedy"])
+def test_decoder(folder, name, backend):
     check(folder / name, [folder / f"{name}.npz"], backend)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from piragua.errors import FormatError
-from piragua.ir.dims import MAX_SIZE
+from piragua.ir.dims import MAX_SIZE, Dim, bounds
 
 MAX_PROGRAM_BYTES = 64 * 2**20
 MAX_JSON_VALUES = 5_000_000
@@ -44,9 +44,9 @@ def check_count(what: str, data: bytes, markers: bytes, limit: int) -> None:
     check_limit(f"the number of {what}", len(data) - len(data.translate(None, markers)), limit)
 
 
-def check_shape(shape: Iterable[object]) -> None:
-    """Sizes that are not known count as 1."""
-    sizes = [max(size, 1) if isinstance(size, int) else 1 for size in shape]
+def check_shape(shape: Iterable[Dim]) -> None:
+    """A size counts as the least that it can be, and at least as 1."""
+    sizes = [max(bounds(size)[0], 1) for size in shape]
     check_limit("a tensor's rank", len(sizes), MAX_RANK)
     check_limit("a tensor's size on one axis", max(sizes, default=0), MAX_SIZE)
     check_limit("a tensor's number of elements", math.prod(sizes), MAX_ELEMENTS)

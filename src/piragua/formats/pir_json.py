@@ -7,7 +7,6 @@ its declared type and filling in defaults reads them all alike.
 from __future__ import annotations
 
 import json
-import operator
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -32,6 +31,7 @@ from piragua.formats.structural import STRUCTURAL
 from piragua.ir import Origin, TensorType, flatten
 from piragua.ir.types import as_dtype
 from piragua.schema import OpInfo, registry
+from piragua.schema.attributes import coerce
 from piragua.schema.roles import BACKWARD
 from piragua.tracing.calls import OpFunction
 
@@ -82,9 +82,11 @@ class _Reader:
         (variable,) = self._define(op["O"]["%"], op["O"]["TT"])
         if persistable:
             self.stored.append(Stored(variable, op["A"][3], bool(stop_gradient)))
-        else:
-            self.variables[op["O"]["%"]] = ()  # Scratch space, such as an RNN's dropout state.
-        return []
+            return []
+        # Scratch space, such as an RNN's dropout state, has no record. It is left empty.
+        attrs = {"shape": [0], "value": 0, "dtype": self.declared[variable].dtype}
+        origin = Origin(f"the parameter {op['A'][3]!r}")
+        return [self._call("full", origin, [], attrs, [op["O"]["%"]])]
 
     def _op(self, op: Mapping[str, Any], yielded: Sequence[Name]) -> list[Statement]:
         dialect, _, name = op["#"].partition(".")
@@ -135,7 +137,7 @@ class _Reader:
         if flags.get("persistable") == [True]:
             self.stored.append(Stored(variable, attrs["name"], stop_gradient=True))
         elif "shape" in attrs:
-            type = TensorType(as_dtype(attrs["dtype"]), tuple(map(operator.index, attrs["shape"])))
+            type = TensorType(as_dtype(attrs["dtype"]), coerce("IntArray", attrs["shape"]))
             self.inputs.append(Input(variable, attrs["name"], type))
         elif variable in self.declared:
             self.inputs.append(Input(variable, attrs["name"], self.declared[variable]))
@@ -186,7 +188,7 @@ class _Reader:
             if member["#"] == "0.t_dtensor" and member["D"][0]["#"] in ELEMENT_TYPES:
                 element, shape = member["D"][:2]
                 self.declared[name] = TensorType(
-                    ELEMENT_TYPES[element["#"]], tuple(map(operator.index, shape))
+                    ELEMENT_TYPES[element["#"]], coerce("IntArray", shape)
                 )
         self.variables[id] = names
         return names
