@@ -13,9 +13,11 @@ from functools import reduce
 import numpy as np
 
 from piragua.backends.native.workspace import ALIGNMENT
-from piragua.ir import Dim, Value
+from piragua.ir import Array, Dim, Value
 from piragua.ir.dims import ceil_div, maximum
 from piragua.passes.typical import typical
+
+_MAX_EXTENT = 2**40  # So that their sums fit in 64 bits.
 
 
 @dataclass
@@ -31,18 +33,21 @@ def lay_out(
     values = sorted(sizes, key=lambda value: -typical(sizes[value]))
     first = np.array([lifetimes[value].first for value in values])
     last = np.array([lifetimes[value].last for value in values])
-    extents = np.array([max(typical(sizes[value]), 1) for value in values], object)
-    starts = np.zeros(len(values), object)
+    extents = np.array([min(max(typical(sizes[value]), 1), _MAX_EXTENT) for value in values])
+    starts = np.zeros(len(values), np.int64)
 
-    def contemporaries(n: int, among: int) -> list[int]:
-        found = np.flatnonzero((first[:among] <= last[n]) & (last[:among] >= first[n]))
-        return sorted(found.tolist(), key=starts.__getitem__)
+    def lives_beside(n: int, others: slice | Array) -> Array:
+        return (first[others] <= last[n]) & (last[others] >= first[n])
 
+    def contemporaries(n: int, among: int) -> Array:
+        found = np.flatnonzero(lives_beside(n, slice(among)))
+        return found[starts[found].argsort(kind="stable")]
+
+    # Thousands may be alive at once, so NumPy does the inner loops.
     for n in range(len(values)):
-        for other in contemporaries(n, n):
-            if starts[n] + extents[n] <= starts[other]:
-                break
-            starts[n] = max(starts[n], starts[other] + extents[other])
+        others = contemporaries(n, n)
+        gaps = np.maximum.accumulate(np.append(0, starts[others] + extents[others]))
+        starts[n] = gaps[np.append(gaps[:-1] + extents[n] <= starts[others], True).argmax()]
 
     def highest(dims: list[Dim]) -> Dim:
         return reduce(lambda a, b: name(maximum(a, b)), dims[1:], dims[0]) if dims else 0
@@ -52,10 +57,12 @@ def lay_out(
     covered: set[int] = set()
     for n in sorted(range(len(values)), key=starts.__getitem__):
         tops: list[int] = []
-        for other in reversed([m for m in contemporaries(n, len(values)) if starts[m] < starts[n]]):
+        others = contemporaries(n, len(values))
+        beneath = others[starts[others] < starts[n]]
+        while beneath.size:
+            tops.append(int(beneath[-1]))
             # One that lives beside a higher one ends beneath that.
-            if not any(first[other] <= last[top] and last[other] >= first[top] for top in tops):
-                tops.append(other)
+            beneath = beneath[~lives_beside(tops[-1], beneath)]
         covered.update(tops)
         offsets[values[n]] = highest([ends[top] for top in tops])
         ends[n] = name(offsets[values[n]] + ceil_div(sizes[values[n]], ALIGNMENT) * ALIGNMENT)
