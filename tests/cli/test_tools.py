@@ -33,6 +33,11 @@ def test_inspect(piragua):
     assert "3 conv2d" in piragua("inspect", "digits")
 
 
+def test_inspect_while_watching_for_nans(piragua, monkeypatch):
+    monkeypatch.setenv("PIRAGUA_DEBUG_NANS", "1")
+    assert piragua.json("inspect", "digits")["host_calls"] == {}
+
+
 def test_inspect_prints_ir_that_parses(piragua):
     names = [op.name for op in parse(piragua("inspect", "digits", "--ir")).body.ops]
     assert names == [op.name for op in pg.load("digits").ops]

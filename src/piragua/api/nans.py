@@ -26,14 +26,21 @@ def watched(module: Module, executable: Executable) -> Executable:
     """Calls run at full speed until one gives a NaN; that one is repeated op by op."""
     if os.environ.get("PIRAGUA_DEBUG_NANS", "") in ("", "0"):
         return executable
+    return _Watched(module, executable)
 
-    def run(inputs: Sequence[Array]) -> list[Array]:
-        results = executable(inputs)
+
+class _Watched:
+    def __init__(self, module: Module, executable: Executable) -> None:
+        self._module, self._executable = module, executable
+
+    def __call__(self, inputs: Sequence[Array]) -> list[Array]:
+        results = self._executable(inputs)
         if any(map(_has_nan, results)):
-            _find_first(module, inputs)
+            _find_first(self._module, inputs)
         return results
 
-    return run
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._executable, name)
 
 
 def _has_nan(array: Any) -> bool:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from piragua.api.model import BACKENDS
+from piragua.api.model import BACKENDS, PRECISIONS
 
 ModelPath = Annotated[
     str, Argument(metavar="MODEL", help="A model's folder, program file or file prefix.")
@@ -19,5 +19,5 @@ Inputs = Annotated[
 ]
 Backend = Annotated[str, Option(help=f"One of: {', '.join(BACKENDS)}.")]
 Threads = Annotated[int | None, Option(help="By default, the processors at hand.")]
-Precision = Annotated[str, Option(help="The type that float32 layers compute in.")]
+Precision = Annotated[str, Option(help=f"One of: {', '.join(PRECISIONS)}.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
