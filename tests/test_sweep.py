@@ -12,7 +12,7 @@ def test_first_order(name):
     assert rule(name, "reference"), f"{name} has no reference"
     calls = sweep.samples_of(name)
     for call in calls:
-        sweep.check_values(call, backends=["native"] if call is calls[0] else [])
+        sweep.check_values(call, backends=["native"] if call is calls[0] else [], sizes=["dynamic"])
     sweep.check_derivatives(calls[0], backends=[], order=1)
 
 

@@ -65,19 +65,20 @@ def _drawn(name: str, case: Case) -> Call:
     return Call(op_info(name), case.draw(np.random.default_rng(0)), case.attrs)
 
 
-def check_values(call: Call, backends: Sequence[str]) -> None:
+def check_values(
+    call: Call, backends: Sequence[str], sizes: Sequence[str] = ("static", "dynamic")
+) -> None:
     """Inferred types, the text form, and the reference against decomposition and backends."""
     arrays = call.arrays
     expected = call(*arrays)
-    for dynamic in (False, True):
-        program = traced(call, arrays, dynamic)
+    for kind in sizes:
+        program = traced(call, arrays, dynamic=kind == "dynamic")
         text = to_text(program.module.function)
         assert to_text(parse(text, registry.find)) == text, f"{call}: the text does not round-trip"
         paths = {"decomposed": compile(decomposed(program), "reference")}
         paths |= {backend: compile(program, backend) for backend in backends}
         for path, model in paths.items():
-            where = f"{call}, {path}, {'dynamic' if dynamic else 'static'} sizes"
-            assert_same(model(*arrays), expected, where)
+            assert_same(model(*arrays), expected, f"{call}, {path}, {kind} sizes")
 
 
 def check_derivatives(call: Call, backends: Sequence[str], order: int) -> None:
