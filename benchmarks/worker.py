@@ -85,6 +85,7 @@ def peak(file, threads, shapes):
 ENGINES = {
     "piragua": piragua,
     "piragua-inference": piragua_inference,
+    "piragua-onednn": partial(piragua, backend="onednn"),
     "piragua-reference": partial(piragua, backend="reference"),
     "paddle": partial(paddle, onednn=True),
     "paddle-plain": partial(paddle, onednn=False),

@@ -17,7 +17,7 @@ from piragua.ir.types import is_inexact, is_integer
 from piragua.passes.lod import remove_lod
 
 PRECISIONS = ("float32", "bfloat16")
-BACKENDS = ("native", "reference")
+BACKENDS = ("native", "onednn", "reference")
 
 
 class Model:
@@ -111,6 +111,10 @@ def compile(
         from piragua.backends.reference import Interpreter
 
         return Model(program, watched(module, Interpreter(module)), options)
+    if backend == "onednn":
+        from piragua.backends.onednn import OneDNNFunction
+
+        return Model(program, watched(module, OneDNNFunction(module, threads, precision)), options)
     from piragua.backends.native import NativeFunction
 
     return Model(program, watched(module, NativeFunction(module, threads, precision)), options)

@@ -22,8 +22,17 @@ def _load_family(path: Path, text: str) -> None:
     importlib.import_module(".".join([__name__, *path.relative_to(_ROOT).with_suffix("").parts]))
 
 
+def _load_twin(name: str) -> None:
+    importlib.import_module(f"{__name__}.onednn").define_twin(name)
+
+
 for _path in sorted(_ROOT.rglob("*.yaml")):
     _text = _path.read_text("utf-8")
+    if _path.stem == "onednn":  # It adds to the ops of other families, so it cannot wait for them.
+        registry.define(_text, str(_path))
+        for _name in registry.onednn_names():
+            registry.defer([f"onednn_op.{_name}"], partial(_load_twin, _name))
+        continue
     registry.defer(re.findall(r"op *: *([\w.]+)", _text), partial(_load_family, _path, _text))
 
 

@@ -249,8 +249,14 @@ class WhereDoubleGrad:
         return ops.where(condition, *(0 if grad is None else grad for grad in grads))
 
 
-_LEGACY_NAMES = ("add", "sub", "mul", "div", "floordiv", "mod", "pow", "max", "min")
+_LEGACY_NAMES = ("sub", "mul", "div", "floordiv", "mod", "pow", "max", "min")
 translates(*(f"elementwise_{name}" for name in _LEGACY_NAMES))(translate_aligned)
+
+
+@translates("elementwise_add")
+def _translate_add(op: LegacyOp) -> Outputs:
+    is_twin = op.attrs.get("use_mkldnn") or op.attrs.get("use_onednn")
+    return op.build("onednn_op.add" if is_twin else "add", **aligned(op))
 
 
 @translates("grad_add")

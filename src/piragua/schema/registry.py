@@ -174,6 +174,10 @@ def op_names() -> list[str]:
     return sorted(_infos)
 
 
+def onednn_names() -> list[str]:
+    return list(_onednn)
+
+
 def legacy_names() -> list[str]:
     _load()
     return sorted(_by_legacy_name)

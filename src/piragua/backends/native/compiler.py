@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from importlib import import_module
 
 from piragua.backends.native import jit
 from piragua.backends.native.fusion import Fusion
@@ -14,7 +15,7 @@ from piragua.backends.native.selection import select_kernels
 from piragua.backends.native.splitting import split_sums
 from piragua.backends.native.storage import pads_to_concats
 from piragua.backends.native.target import Options
-from piragua.ir import Array, Expr, Function, Module, TensorType
+from piragua.ir import Array, Expr, Module, TensorType
 from piragua.passes.lower import lower
 from piragua.passes.pipeline import PORTABLE, dump, run_passes
 from piragua.passes.typical import typical, typical_sizes
@@ -23,7 +24,11 @@ _SMALL_SIDE = 64
 
 
 def optimize(module: Module, types: Sequence[TensorType] | None, options: Options) -> Fusion:
-    function: Function = lower(module.function, module.parameters, types)
+    if options.delegate:
+        delegate = import_module(options.delegate)
+        function, first = delegate.lower(module, types, options), delegate.passes(options)
+    else:
+        function, first = lower(module.function, module.parameters, types), PORTABLE
     dump(function, "lower")
     with typical_sizes(function):
         own = {
@@ -31,7 +36,7 @@ def optimize(module: Module, types: Sequence[TensorType] | None, options: Option
             "select_kernels": select_kernels(options.target, options.precision),
             "pads_to_concats": pads_to_concats,
         }
-        run_passes(function, {**PORTABLE, **own})
+        run_passes(function, {**first, **own})
         fusion = Fusion(function)
     dump(function, "fuse")
     return fusion

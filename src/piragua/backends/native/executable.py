@@ -105,9 +105,15 @@ class Executable:
                 if isinstance(event, Violation):
                     raise GuardFailed(event.early)
                 return outputs
-            _handle(event, workspace, outputs)
+            self._handle(event, workspace, outputs)
             if times is not None:
-                times += _timed(event, time.perf_counter() - started, workspace)
+                times += self._timed(event, time.perf_counter() - started, workspace)
+
+    def _handle(self, event: Event, workspace: Workspace, outputs: list[Any]) -> None:
+        _handle(event, workspace, outputs)
+
+    def _timed(self, event: Event, seconds: float, workspace: Workspace) -> list[KernelTime]:
+        return _timed(event, seconds, workspace)
 
 
 def _prepare(plans: Sequence[Plan], *shapes: tuple[int, ...]) -> tuple[Plan, Any, Any]:

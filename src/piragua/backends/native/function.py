@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from piragua.backends.native import cache
 from piragua.backends.native.executable import Executable, GuardFailed, KernelTime
-from piragua.backends.native.plan import HostCall
+from piragua.backends.native.plan import Artifact, HostCall
 from piragua.backends.native.system import default_threads
 from piragua.backends.native.target import Options, host_target
 from piragua.backends.reference import Interpreter
@@ -37,10 +37,16 @@ class NativeFunction:
                 "this processor has no bfloat16 instructions; running float32", stacklevel=3
             )
             precision = "float32"
-        self.options = Options(self.target, self.threads, precision)
+        self.options = self._options(precision)
         self._identity = _identity(module)
         self._general = self._compile(None)
         self._variants: dict[tuple[TensorType, ...], Executable] = {}
+
+    def _options(self, precision: str) -> Options:
+        return Options(self.target, self.threads, precision)
+
+    def _executable(self, artifact: Artifact, constants: Any) -> Executable:
+        return Executable(artifact, constants, self.target, self.threads)
 
     def _compile(self, types: tuple[TensorType, ...] | None) -> Executable:
         def build() -> Any:
@@ -50,7 +56,7 @@ class NativeFunction:
 
         key = cache.key(self._identity, types, self.options)
         artifact, constants = cache.cached(key, build) if self._identity else build()
-        return Executable(artifact, constants, self.target, self.threads)
+        return self._executable(artifact, constants)
 
     def __call__(
         self, inputs: Sequence[Array], times: list[KernelTime] | None = None
@@ -96,9 +102,12 @@ class NativeFunction:
             executable.release_memory()
 
     @property
+    def _host_calls(self) -> list[HostCall]:
+        return [x for x in self._general.plans[0].events.values() if isinstance(x, HostCall)]
+
+    @property
     def host_ops(self) -> list[str]:
-        events = self._general.plans[0].events.values()
-        return [event.origin.op or event.op for event in events if isinstance(event, HostCall)]
+        return [call.origin.op or call.op for call in self._host_calls]
 
     @cached_property
     def _fusion(self) -> Fusion:

@@ -118,6 +118,7 @@ class Options:
     target: Target
     threads: int
     precision: str = "float32"
+    delegate: str = ""  # A module whose `lower` and `passes` take some ops for a library.
 
 
 def make_target(name: str, triple: str, features: Mapping[str, bool], cpu: str = "") -> Target:

@@ -41,6 +41,7 @@ class Workspace(Mapping[str, int]):
         self._blocks: dict[int, Array] = {}  # By address, as loops swap them between registers.
         self.registers: Any = self._storage.data
         self.address: int = self._storage.ctypes.data
+        self.delegated: Any = None  # What a library that runs some of the ops keeps per caller.
 
     def __getitem__(self, symbol: str) -> int:
         value: int = self.registers[self._symbols[symbol]]
