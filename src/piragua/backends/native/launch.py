@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from math import lcm
 
 from piragua.backends.native import llvm_ir
@@ -123,7 +124,10 @@ class Launch:
     def live_bytes(self) -> Dim:
         """Per unit, where the most is alive."""
         spans = [(self.lifetimes[value], size) for value, size in self.unit_bytes.items()]
-        moments = (
-            [s for at, s in spans if at.first <= n <= at.last] for n in range(len(self.cuts))
-        )
-        return total(max(moments, key=lambda sizes: sum(map(typical, sizes))))
+        changes = [0] * (len(self.cuts) + 1)
+        for at, size in spans:
+            changes[at.first] += typical(size)
+            changes[at.last + 1] -= typical(size)
+        live = list(accumulate(changes))
+        peak = live.index(max(live))
+        return total(size for at, size in spans if at.first <= peak <= at.last)

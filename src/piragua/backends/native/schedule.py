@@ -35,6 +35,7 @@ class _Chain:
         self._written: set[Value] = set()
         self._apart: set[Value] = set()
         self._weights: set[Value] = set()
+        self._weight_bytes = 0
         late: set[Value] = set()
         skipped: list[tuple[list[FusedKernel], FusedKernel]] = []
         for kernel in kernels:
@@ -59,11 +60,13 @@ class _Chain:
         if any(value in self._apart or value not in cut.aligned for value in passed_on):
             return False
         # Every band reads all the weights, so they must stay in the cache too.
-        weights = self._weights | kernel.generator.weights
+        weights = kernel.generator.weights - self._weights
+        weight_bytes = self._weight_bytes + sum(typical_bytes(value.type) for value in weights)
         unit_bytes = sum(typical_bytes(value.type) for value in cut.aligned) / typical(self.units)
-        if max(sum(typical_bytes(value.type) for value in weights), unit_bytes) > self._cache_bytes:
+        if max(weight_bytes, unit_bytes) > self._cache_bytes:
             return False
-        self.cuts[kernel], self._weights = cut, weights
+        self.cuts[kernel], self._weight_bytes = cut, weight_bytes
+        self._weights.update(weights)
         self._touched.update(kernel.touched)
         self._written.update(kernel.written)
         self._apart.update(kernel.touched.keys() - cut.aligned)
