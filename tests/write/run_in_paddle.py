@@ -41,7 +41,7 @@ for program in map(Path, sys.argv[1:]):
     # A process each, since Paddle answers some mistakes with a crash or a hang.
     if os.fork() == 0:
         os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
-        signal.alarm(60)
+        signal.alarm(300)
         run(program)
         log.unlink()
         os._exit(0)

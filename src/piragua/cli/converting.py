@@ -22,7 +22,7 @@ def convert(
         Option(metavar="NAME=SHAPE", help="Fix an input's sizes, as in x=1x3x48x-1. Repeatable."),
     ] = None,
     output: Annotated[
-        list[str] | None, Option(metavar="NAME", help="An output or value to keep. Repeatable.")
+        list[str] | None, Option(metavar="NAME", help="An output to keep. Repeatable.")
     ] = None,
     fold: Annotated[bool, Option("--fold", help="Fold constants and batch norms.")] = False,
     opset: Annotated[int, Option(help="For ONNX.")] = 17,

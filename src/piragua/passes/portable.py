@@ -47,14 +47,13 @@ def with_input_shapes(module: Module, shapes: Mapping[str, Sequence[int | None]]
 
 
 def with_outputs(module: Module, names: Sequence[str]) -> Module:
-    """Keep these outputs, or named inner values, and what they need. All inputs stay."""
+    """Keep these outputs and what they need. All inputs stay."""
     function = retrace(module.function, Replay(), Recorder(Block()))
     body = function.body
-    values = {x.name: x for op in body.ops for x in op.outputs if x.name}
-    values |= zip(module.output_names, body.results, strict=True)
+    values = dict(zip(module.output_names, body.results, strict=True))
     if not names or not set(names) <= values.keys():
         found = module.output_names
-        raise InputError(f"the outputs must be among {found} or name values, got {list(names)}")
+        raise InputError(f"the outputs must be among {found}, got {list(names)}")
     body.terminator.set_operands([values[name] for name in names])
     remove_dead_code(body)
     return replace(module, function=function, output_names=list(names))

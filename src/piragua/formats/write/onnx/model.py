@@ -77,7 +77,7 @@ class _Writer:
             nodes,
             label,
             [_described(self.names[arg], arg.type) for arg in block.args],
-            [_described(name, value.type) for name, value in results.items()],
+            [_described(name, results[name].type) for name in outputs],
         )
 
     def _node(self, op: Operation) -> onnx.NodeProto:
