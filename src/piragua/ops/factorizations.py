@@ -10,6 +10,7 @@ import numpy as np
 from piragua.errors import InferError
 from piragua.ir import Array, TensorType
 from piragua.ir.dims import maximum, minimum
+from piragua.ir.types import INT32
 from piragua.ops.elementwise import real_dtype
 from piragua.ops.linalg import (
     SKEWED,
@@ -236,5 +237,7 @@ class MatrixRank:
 @translates("matrix_rank")
 def translate_matrix_rank(op: LegacyOp) -> Outputs:
     if (tol := op.get("TolTensor")) is None:
-        return op.build("matrix_rank")
-    return {"Out": ops.matrix_rank_tol(op["X"], tol, False, op.attrs.get("hermitian", False))}
+        rank = op.build("matrix_rank")["Out"]
+    else:
+        rank = ops.matrix_rank_tol(op["X"], tol, False, op.attrs.get("hermitian", False))
+    return {"Out": rank.astype(INT32)}
