@@ -11,6 +11,7 @@ from piragua.ir import Function
 from piragua.ir.printer import to_text
 from piragua.ir.verify import verify
 from piragua.passes.canonicalize import canonicalize
+from piragua.passes.hoist import hoist_invariants
 from piragua.passes.layout import simplify_transposes, sink_transposes
 from piragua.passes.linear import fold_linear
 
@@ -21,6 +22,7 @@ PORTABLE: dict[str, Pass] = {
     "sink_transposes": sink_transposes,
     "simplify_transposes": simplify_transposes,
     "fold_linear": fold_linear,
+    "hoist_invariants": hoist_invariants,
 }
 _dump_serial = itertools.count()
 

@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-import numpy as np
-
-from piragua.backends.native import tiles
-from piragua.backends.native.kernels.winograd import is_supported, transforms
 from piragua.backends.native.narrowing import narrow
 from piragua.backends.native.packing import contract
 from piragua.backends.native.target import Dot, Target
+from piragua.backends.native.winograd import choose_scheme, winograd
 from piragua.ir import Operation
-from piragua.ir.dims import ceil_div, product
+from piragua.ir.dims import product
 from piragua.ir.rewrite import P
-from piragua.ir.types import BOOL, FLOAT32, FLOAT64
+from piragua.ir.types import BOOL
 from piragua.passes.rules import RuleSet, private_op, produced_by
 from piragua.passes.typical import typical
-from piragua.tracing import Tensor, as_tensor, prim
+from piragua.tracing import Tensor, prim
 from piragua.tracing.shapes import inverse, replaced
-
-_BYTES_PER_CYCLE = 5  # From the last-level cache or memory, for weights that are read once.
 
 
 def select_kernels(target: Target, precision: str) -> RuleSet:
@@ -43,8 +36,8 @@ def select_kernels(target: Target, precision: str) -> RuleSet:
         if filter.shape[-2] == 1 and op.attrs["groups"] > 1 and is_fixed:
             return _depthwise(op, x, filter)
         found = narrow(x, filter, target, precision)
-        if size := _winograd_size(op, filter, target, found.dot.pack if found else 1):
-            return _winograd(op, x, filter, size, target)
+        if scheme := choose_scheme(op, filter, target, found.dot.pack if found else 1):
+            return winograd(op, x, filter, scheme, target)
         if found:
             return found.finish(_direct(op, found.x, found.weights, target, found.dot, found.zero))
         return _direct(op, x, filter, target)
@@ -88,42 +81,3 @@ def _depthwise(op: Operation, x: Tensor, filter: Tensor) -> Tensor:
         x = prim.repeat(x, replaced((1,) * x.rank, -1, multiplier))
     attrs = {name: op.attrs[name] for name in ("strides", "dilations", "before", "after")}
     return private_op("native.depthwise", [x, filter.squeeze(-2)], op.result.type, **attrs)
-
-
-def _winograd_size(op: Operation, filter: Tensor, target: Target, pack: int) -> int:
-    """The side of the output tile that takes the fewest cycles, or 0 for a direct convolution."""
-    attrs, shape = op.attrs, op.result.shape
-    is_plain = attrs["groups"] == 1 and attrs["strides"] == attrs["dilations"] == (1, 1)
-    if not is_plain or filter.constant is None or filter.dtype != FLOAT32:
-        return 0
-    taps, across, depth, outputs = filter.constant.shape
-    if taps != across or taps < 3 or depth < target.lanes or not np.isfinite(filter.constant).all():
-        return 0
-
-    def cycles(size: int) -> float:
-        side = size + taps - 1
-        count = typical(shape[0] * ceil_div(shape[1], size) * ceil_div(shape[2], size))
-        points, length = (side * side, depth) if size > 1 else (1, taps * taps * depth // pack)
-        tile = tiles.choose_tile(count, outputs, length, depth, target.lanes, target.registers - 1)
-        products = points * tiles.cycles(tile, count, outputs, length)
-        weights = 4 * side * side * depth * outputs / _BYTES_PER_CYCLE
-        vectors = -(-depth // target.lanes) + -(-outputs // target.lanes)
-        transforming = count * vectors * side * side * (2 + side / 3) * (size > 1)
-        return float(max(products, weights) + min(products, weights) / 4 + transforming)
-
-    best = min((1, *(size for size in (2, 4, 6) if is_supported(size, taps))), key=cycles)
-    return best if best > 1 else 0
-
-
-def _winograd(op: Operation, x: Tensor, filter: Tensor, size: int, target: Target) -> Tensor:
-    weights: Any = filter.constant
-    taps, _, depth, outputs = weights.shape
-    side, shape = size + taps - 1, op.result.shape
-    spread = np.kron(*[transforms(size, taps).filter] * 2)
-    b = (spread @ weights.reshape(taps * taps, -1).astype(FLOAT64)).astype(FLOAT32)
-    grid = (shape[0], ceil_div(shape[1], size), ceil_div(shape[2], size))
-    geometry = {"size": size, "taps": taps}
-    tiled = x.type.with_shape((*grid, side * side, depth))
-    a = private_op("native.winograd_input", [x], tiled, before=op.attrs["before"], **geometry)
-    products = contract(a, as_tensor(b.reshape(side * side, depth, outputs)), 3, target)
-    return private_op("native.winograd_output", [products], op.result.type, **geometry)

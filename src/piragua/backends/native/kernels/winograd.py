@@ -31,10 +31,6 @@ class Transforms:
     output: Array
 
 
-def is_supported(size: int, taps: int) -> bool:
-    return size + taps - 1 in _POINTS
-
-
 @cache
 def transforms(size: int, taps: int) -> Transforms:
     side = size + taps - 1
