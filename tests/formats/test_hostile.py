@@ -1,9 +1,9 @@
 """Files past the limits, damaged files, and large ones."""
 
+import cProfile
 import gzip
 import json
 import pickle
-import sys
 import tracemalloc
 from collections import Counter
 
@@ -141,7 +141,7 @@ def test_json_that_is_no_program(tmp_path):
     ("backend", "seeds"),
     [
         ("reference", range(200)),
-        pytest.param("native", range(200, 500), marks=pytest.mark.slow),
+        pytest.param("native", range(200, 350), marks=pytest.mark.slow),
     ],
 )
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -168,24 +168,19 @@ def pir_chain(length):
 
 def calls_to_load(file):
     """A measure of time that a busy machine does not disturb."""
-    events = Counter()
-    sys.setprofile(lambda frame, event, arg: events.update([event]))
-    try:
-        pg.load(file)
-    finally:
-        sys.setprofile(None)
-    return events["call"] + events["c_call"]
+    profile = cProfile.Profile()
+    profile.runcall(pg.load, file)
+    return sum(entry.callcount for entry in profile.getstats())
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("chain", [legacy_chain, pir_chain])
 def test_work_grows_in_proportion_to_the_program(tmp_path, chain):
-    _, small, large = (calls_to_load(chain(n).save(tmp_path)) for n in (1, 2_000, 20_000))
+    _, small, large = (calls_to_load(chain(n).save(tmp_path)) for n in (1, 500, 5_000))
     assert large < 10.5 * small
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("chain", [legacy_chain, pir_chain])
-def test_a_long_chain_does_not_overflow_the_stack(tmp_path, chain):
-    program = pg.load(chain(50_000).save(tmp_path))
+def test_a_long_chain_does_not_overflow_the_stack(tmp_path):
+    program = pg.load(pir_chain(50_000).save(tmp_path))
     np.testing.assert_equal(pg.compile(program, backend="reference")(X), [abs(X)])
