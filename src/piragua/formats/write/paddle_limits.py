@@ -27,6 +27,10 @@ def _broadcast(op: Operation) -> None:
     op.set_operands([Tensor(x).broadcast_to(op.result.shape).value for x in op.inputs])
 
 
+def _transform(op: Operation) -> None:
+    op.attrs["axes"] = tuple(axis % op.result.type.rank for axis in op.attrs["axes"])
+
+
 def _interpolation(op: Operation) -> None:
     op.attrs["interp_method"] = op.name.removesuffix("_interp")
 
@@ -52,7 +56,14 @@ LIMITS: dict[str, Callable[[Operation], None]] = {
     **dict.fromkeys(["sync_batch_norm", "tensor_unfold", "view_shape", "view_slice"], _never),
     **dict.fromkeys(["allclose", "as_strided", "index_select_strided", "isclose"], _never),
     **dict.fromkeys(["hsigmoid_loss", "margin_cross_entropy", "nll_loss"], _never),
+    **dict.fromkeys(["max_with_index", "min_with_index"], _never),
+    **dict.fromkeys(["fft_c2c", "fft_c2r", "fft_r2c"], _transform),
     **dict.fromkeys(INTERPOLATIONS, _interpolation),
+    "einsum": _only_if(
+        lambda op: "->" in (text := op.attrs["equation"]) and "." not in text and len(op.inputs) < 3
+    ),
+    "nextafter": _broadcast,
+    "stft": _only_if(lambda op: op.attrs["onesided"]),
     "affine_channel": _only_if(lambda op: op.attrs["data_layout"] in ("NCHW", "NHWC")),
     "assign_value": _only_if(
         lambda op: not any(abs(n) > 2**53 for n in op.attrs["values"] if isinstance(n, int))
