@@ -43,7 +43,7 @@ def _unquoted(token: str) -> str:
 class _Parser:
     def __init__(self, text: str, define: Callable[[str], Definition | None]) -> None:
         self.define = define
-        self.tokens = [
+        self.tokens: list[tuple[str, int]] = [
             (token, number)
             for number, line in enumerate(text.splitlines(), 1)
             if not line.lstrip().startswith("//")
@@ -58,7 +58,6 @@ class _Parser:
     def take(self) -> str:
         if not self.tokens:
             raise ValueError("the text ends too early")
-        token: str
         token, self.line = self.tokens.pop()
         return token
 

@@ -112,7 +112,7 @@ class Rewriter:
         return changed
 
     def _first_match(self, op: Operation) -> Sequence[Value] | None:
-        for pattern, rule in (*self._rules.get(op.name, ()), *self._rules.get(ANY.op, ())):
+        for pattern, rule in self._rules.get(op.name, []) + self._rules.get(ANY.op, []):
             bound: Bindings = {}
             matches = pattern is ANY or pattern.match(op, bound)
             if matches and (results := rule(op, bound)) is not None:
