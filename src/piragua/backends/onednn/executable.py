@@ -61,7 +61,7 @@ class _Session:
     def _execute(self, primitive: Primitive, args: list[Any], registers: Any) -> None:
         if primitive.scratch_bytes > len(self._scratchpad):
             self._scratchpad = aligned_empty(primitive.scratch_bytes)
-        addresses = [registers[x] if type(x) is int else address_of(x) for x in args]
+        addresses = [registers[x] if isinstance(x, int) else address_of(x) for x in args]
         primitive.run(self._stream, [*addresses, address_of(self._scratchpad)])
 
     def _prepare(self, site: _Site, workspace: Workspace) -> _Prepared:

@@ -14,6 +14,7 @@ from typing import Any
 
 from piragua.errors import PiraguaError
 from piragua.ir import DType
+from piragua.ir.types import FLOAT32
 
 _FILE = "libdnnl.so.3"
 _DATA_TYPES = {"bfloat16": 2, "float32": 3, "int8": 5, "uint8": 6}
@@ -22,13 +23,13 @@ _CPU = _IN_ORDER = _ANY_FORMAT = _PAUSE_SOFT = 1
 
 ALGORITHMS = {
     "direct": 0x1,
-    **{"relu": 0x20, "tanh": 0x21, "elu": 0x22, "abs": 0x24, "sqrt": 0x25, "linear": 0x26},
-    **{"hardsigmoid": 0x28, "logistic": 0x29, "exp": 0x2A, "gelu_tanh": 0x2B, "swish": 0x2C},
-    **{"clip": 0x2E, "gelu_erf": 0x31, "hardswish": 0x34},
-    **{"max_pool": 0x1FF, "mean_with_padding": 0x2FF, "mean_without_padding": 0x3FF},
-    **{"add": 0x1FFF0, "multiply": 0x1FFF1, "maximum": 0x1FFF2, "minimum": 0x1FFF3},
-    **{"divide": 0x1FFF4, "subtract": 0x1FFF5, "sum": 0x2FFF4},
-    **{"softmax": 0x30000, "log_softmax": 0x30001},
+    "relu": 0x20, "tanh": 0x21, "elu": 0x22, "abs": 0x24, "sqrt": 0x25, "linear": 0x26,
+    "hardsigmoid": 0x28, "logistic": 0x29, "exp": 0x2A, "gelu_tanh": 0x2B, "swish": 0x2C,
+    "clip": 0x2E, "gelu_erf": 0x31, "hardswish": 0x34,
+    "max_pool": 0x1FF, "mean_with_padding": 0x2FF, "mean_without_padding": 0x3FF,
+    "add": 0x1FFF0, "multiply": 0x1FFF1, "maximum": 0x1FFF2, "minimum": 0x1FFF3,
+    "divide": 0x1FFF4, "subtract": 0x1FFF5, "sum": 0x2FFF4,
+    "softmax": 0x30000, "log_softmax": 0x30001,
 }
 
 
@@ -128,6 +129,8 @@ def any_layout(dtype: DType, shape: Sequence[int]) -> Handle:
 
 def layout_of(descriptor: Handle, arg: int) -> Handle:
     """The layout in which a primitive takes an argument."""
+    if arg & Arg.SCALES_OF:
+        return layout(FLOAT32, (1,))
     found = library().dnnl_primitive_desc_query_md(descriptor, 255, arg)  # exec_arg_md
     return Handle("memory_desc", "memory_desc_clone", c_void_p(found))
 

@@ -77,7 +77,7 @@ def _post_ops(
     steps: Sequence[Step], others: Sequence[Operand], view: Callable[[Operand], Handle]
 ) -> tuple[Handle, dict[int, Operand]]:
     attributes, chain, left, args = _attributes(), create("post_ops"), iter(others), {}
-    for number, step in enumerate(steps, 1):
+    for number, step in enumerate(map(Step._make, steps), 1):
         if step.algorithm in BINARY:
             other = args[Arg.POST_OP * number | Arg.SECOND_SOURCE] = next(left)
             call("post_ops_append_binary", chain, ALGORITHMS[step.algorithm], view(other))
