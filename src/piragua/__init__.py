@@ -9,6 +9,7 @@ from piragua.api.jit import jit
 from piragua.api.load import load
 from piragua.api.model import Model, compile
 from piragua.api.program import Program
+from piragua.api.quantize import quantize
 from piragua.api.save import save
 from piragua.api.trace import Spec, trace
 from piragua.autodiff import grad, hessian, jacobian, jvp, stop_gradient
@@ -45,6 +46,7 @@ __all__ = [
     "op_proto",
     "ops",
     "optim",
+    "quantize",
     "rules",
     "save",
     "save_checkpoint",

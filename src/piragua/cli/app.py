@@ -9,7 +9,16 @@ from typing import Annotated
 import typer
 
 import piragua
-from piragua.cli import comparing, converting, inspecting, operators, report, running, timing
+from piragua.cli import (
+    comparing,
+    converting,
+    inspecting,
+    operators,
+    quantizing,
+    report,
+    running,
+    timing,
+)
 from piragua.errors import PiraguaError
 
 app = typer.Typer(
@@ -28,6 +37,7 @@ app.command("compare")(comparing.compare)
 app.command("bench")(timing.bench)
 app.command("profile")(timing.profile)
 app.command("convert")(converting.convert)
+app.command("quantize")(quantizing.quantize)
 app.command("ops")(operators.ops)
 app.command("check-ops")(operators.check_ops)
 

@@ -26,6 +26,17 @@ def parse_shape(text: str) -> tuple[int, ...]:
         raise InputError(f"expected a shape such as 1x3x224x224, got {text!r}") from None
 
 
+def _numbers(text: str) -> list[float]:
+    try:
+        return list(map(float, text.split(",")))
+    except ValueError:
+        raise InputError(f"expected numbers such as 0.5,0.5,0.5, got {text!r}") from None
+
+
+def image_options(size: str | None, mean: str, std: str, bgr: bool) -> ImageOptions:
+    return ImageOptions(parse_shape(size) if size else None, _numbers(mean), _numbers(std), bgr)
+
+
 def read_inputs(
     program: Program,
     arguments: Sequence[str] | None,

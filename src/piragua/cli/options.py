@@ -20,4 +20,8 @@ Inputs = Annotated[
 Backend = Annotated[str, Option(help=f"One of: {', '.join(BACKENDS)}.")]
 Threads = Annotated[int | None, Option(help="By default, the processors at hand.")]
 Precision = Annotated[str, Option(help=f"One of: {', '.join(PRECISIONS)}.")]
+Size = Annotated[str | None, Option(metavar="HxW", help="Resize images.")]
+Mean = Annotated[str, Option(help="Subtracted from pixels in 0..1: N, or N,N,N.")]
+Std = Annotated[str, Option(help="Then divides them.")]
+Bgr = Annotated[bool, Option("--bgr", help="Put an image's blue channel first.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -16,9 +16,19 @@ from typer import Argument, Option
 
 import piragua as pg
 from piragua.cli import report
-from piragua.cli.images import ImageOptions
-from piragua.cli.inputs import parse_shape, read_inputs
-from piragua.cli.options import Backend, Inputs, Json, ModelPath, Precision, Threads
+from piragua.cli.inputs import image_options, read_inputs
+from piragua.cli.options import (
+    Backend,
+    Bgr,
+    Inputs,
+    Json,
+    Mean,
+    ModelPath,
+    Precision,
+    Size,
+    Std,
+    Threads,
+)
 from piragua.errors import InputError
 from piragua.ir import Array, TensorType
 from piragua.ir.types import is_float
@@ -43,10 +53,10 @@ def run(
     output: Annotated[
         Path | None, Option("--output", "-o", help="Save to a .npz file, or one output to .npy.")
     ] = None,
-    size: Annotated[str | None, Option(metavar="HxW", help="Resize images.")] = None,
-    mean: Annotated[str, Option(help="Subtracted from pixels in 0..1: N, or N,N,N.")] = "0",
-    std: Annotated[str, Option(help="Then divides them.")] = "1",
-    bgr: Annotated[bool, Option("--bgr", help="Put an image's blue channel first.")] = False,
+    size: Size = None,
+    mean: Mean = "0",
+    std: Std = "1",
+    bgr: Bgr = False,
     backend: Backend = "native",
     threads: Threads = None,
     precision: Precision = "float32",
@@ -57,7 +67,7 @@ def run(
     names = [value.name for value in program.outputs]
     if output and output.suffix != ".npz" and (output.suffix, len(names)) != (".npy", 1):
         raise InputError(f"--output takes a .npz file, or .npy for one output; there are {names}")
-    images = ImageOptions(parse_shape(size) if size else None, _numbers(mean), _numbers(std), bgr)
+    images = image_options(size, mean, std, bgr)
     arrays = read_inputs(program, inputs, random, images)
     results = compiled(program, backend, threads, precision)(arrays)
     if output:
@@ -69,13 +79,6 @@ def run(
         return
     for summary, result in zip(summaries, results, strict=True):
         _show(summary, result)
-
-
-def _numbers(text: str) -> list[float]:
-    try:
-        return list(map(float, text.split(",")))
-    except ValueError:
-        raise InputError(f"expected numbers such as 0.5,0.5,0.5, got {text!r}") from None
 
 
 def _save(path: Path, arrays: Mapping[str, Array]) -> None:
