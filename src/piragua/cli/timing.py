@@ -68,6 +68,7 @@ def profile(
     peak = peak_flops(threads or default_threads())
     kernels = [
         {"name": kernel.name, "ops": list(kernel.ops), "is_host": kernel.is_host}
+        | {"roles": list(kernel.roles)}
         | _rates(kernel.flops, float(np.median([run[n].seconds for run in profiles])), peak)
         for n, kernel in enumerate(profiles[0])
     ]
@@ -84,7 +85,7 @@ def profile(
             f"{kernel['seconds'] / (total['seconds'] or 1):.1%}",
             f"{kernel['flops_per_second'] / 1e9:.0f}" if kernel["flops"] else "",
             f"{kernel['share_of_peak']:.0%}" if kernel["flops"] else "",
-            " ".join(kernel["ops"]),
+            " ".join([*kernel["ops"], *(f"!{role}" for role in kernel.get("roles", ()))]),
         )
         for kernel in [*kernels, {"name": "total", "ops": [], "is_host": False, **total}]
     )

@@ -37,7 +37,7 @@ def lay_out(
     starts = np.zeros(len(values), np.int64)
 
     def lives_beside(n: int, others: slice | Array) -> Array:
-        return (first[others] <= last[n]) & (last[others] >= first[n])
+        return np.asarray((first[others] <= last[n]) & (last[others] >= first[n]))
 
     def contemporaries(n: int, among: int) -> Array:
         found = np.flatnonzero(lives_beside(n, slice(among)))

@@ -48,6 +48,7 @@ class KernelTime:
     seconds: float
     flops: int
     is_host: bool
+    roles: tuple[str, ...] = ()
 
 
 class Executable:
@@ -167,7 +168,7 @@ def _call_host(call: HostCall, workspace: Workspace, outputs: list[Any]) -> None
 def _timed(event: Event, seconds: float, workspace: Workspace) -> list[KernelTime]:
     if isinstance(event, Launched):
         flops = substitute(event.flops, workspace)
-        return [KernelTime(event.name, event.ops, seconds, flops, False)]
+        return [KernelTime(event.name, event.ops, seconds, flops, False, event.roles)]
     if isinstance(event, HostCall):
         return [KernelTime(event.op, (event.origin.op or event.op,), seconds, 0, True)]
     return []

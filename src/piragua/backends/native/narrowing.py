@@ -112,7 +112,7 @@ def _bounds(value: Value, depth: int = 8) -> tuple[float, float]:
 
 def _grid_steps(columns: Array) -> Array | None:
     """Per column, a step of which its weights are small whole multiples."""
-    largest = np.abs(columns).max(0).astype(float)
+    largest: Array = np.abs(columns).max(0).astype(float)
     if not np.isfinite(largest).all():
         return None
     steps, left = np.ones_like(largest), np.flatnonzero(largest)

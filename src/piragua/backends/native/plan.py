@@ -58,6 +58,7 @@ class Launched:
 
     name: str
     ops: tuple[str, ...]
+    roles: tuple[str, ...]
     flops: Dim
     culprits: tuple[Origin, ...]  # Per kernel, the op that checks indices.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -133,8 +134,12 @@ class Planner:
             for argument in kernel.code.arguments:
                 words += map(register, self._argument(argument))
         ops = [op for generator in generators for op in reversed(generator.group.ops)]
+        names = Counter(generator.name for generator in generators)
         described = Launched(
-            name=" + ".join(generator.name for generator in generators),
+            name=" + ".join(
+                f"{count} {name}" if count > 1 else name for name, count in names.items()
+            ),
+            roles=tuple(dict.fromkeys(op.origin.role for op in ops if op.origin.role)),
             ops=tuple(dict.fromkeys(op.origin.op or op.name for op in ops)),
             flops=total(generator.flops for generator in generators),
             culprits=tuple(_culprit(generator.group.ops) for generator in generators),

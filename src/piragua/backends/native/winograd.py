@@ -63,7 +63,7 @@ def choose_scheme(op: Operation, filter: Tensor, target: Target, pack: int) -> S
         )
         vectors = ceil(depth / target.lanes) + ceil(outputs / target.lanes)
         transforming = count * vectors * scheme.side**2 * (2 + scheme.side / 3)
-        return products(count, scheme.side**2, depth * scheme.pieces**2) + transforming
+        return float(products(count, scheme.side**2, depth * scheme.pieces**2) + transforming)
 
     schemes = [Scheme(size, 3) for size in (2, 4, 6)] if taps == 3 else []
     schemes += [Scheme(4, 5, ceil((taps - 1) / 4))] * (taps > 3)

@@ -200,13 +200,13 @@ class Contraction(Generator):
         for column, start in enumerate(starts):
             used = min(lanes // fold, width - start // fold)
             at = first + start // fold + lane(used)
-            for row, row_sums in zip(rows, sums, strict=True):
+            for index, row_sums in zip(rows, sums, strict=True):
                 value = row_sums[column].value
                 while value.lanes > lanes // fold:
                     value = value.pick(range(0, value.lanes, 2)) + value.pick(
                         range(1, value.lanes, 2)
                     )
-                self.finish((*row, at), value.pick(range(used)))
+                self.finish((*index, at), value.pick(range(used)))
 
     def load(self, pointer: Buffer, at: Dim) -> Scalar:
         """Narrow numbers come packed in 32-bit words."""
