@@ -133,6 +133,6 @@ def _squares(found: Array, wanted: Array) -> tuple[float, float]:
     if found.shape != wanted.shape:
         return size or 1, size
     if not is_measure:
-        return np.count_nonzero(found != wanted), size
+        return int(np.count_nonzero(found != wanted)), size
     difference = np.where(np.isfinite(wanted), found - exact, 0)
     return float(np.nan_to_num(np.square(difference).sum(), nan=size or 1)), size

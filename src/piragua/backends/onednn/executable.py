@@ -8,6 +8,8 @@ from functools import lru_cache, partial
 from math import prod
 from typing import Any
 
+import numpy as np
+
 from piragua.backends.native.executable import Executable, KernelTime
 from piragua.backends.native.plan import Artifact, Event, HostCall, Place, Plan
 from piragua.backends.native.target import Target
@@ -99,8 +101,8 @@ class _Session:
                 return weights
         primitive, (source, weights) = reordering()
         self._execute(primitive, [source, weights], workspace.registers)
-        site.weights.append((wanted, weights))
-        return weights
+        site.weights.append(kept := (wanted, np.asarray(weights)))
+        return kept[1]
 
 
 def _reordering(given: Handle, wanted: Handle, source: Any) -> tuple[Primitive, list[Any]]:

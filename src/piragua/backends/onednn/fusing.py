@@ -1,7 +1,7 @@
 """Hands convolutions and matmuls to the library, with the elementwise ops after them as post-ops.
 
-`fused_conv` and `fused_matmul` exist only in the dialect. Their operands are the input, the weights,
-a bias or None, and then the second operand of each binary post-op. Their results are float32.
+`fused_conv` and `fused_matmul` exist only in the dialect. They take the input, the weights, a bias
+or None, and then the second operand of each binary post-op. Their results are float32.
 """
 
 from __future__ import annotations

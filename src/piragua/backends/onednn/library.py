@@ -156,7 +156,7 @@ class Primitive:
         args = [*args, *[Arg.SCRATCHPAD] * bool(self.scratch_bytes)]
         self._memories = [create("memory", layout_of(descriptor, a), engine(), None) for a in args]
         pointers = (memory._as_parameter_ for memory in self._memories)
-        self._arguments = (_Argument * len(args))(*zip(args, pointers, strict=True))
+        self._arguments = (_Argument * len(args))(*map(_Argument, args, pointers))
         self._addresses: list[int] = []
 
     def run(self, stream: Handle, addresses: list[int]) -> None:
