@@ -65,8 +65,11 @@ def choose_scheme(op: Operation, filter: Tensor, target: Target, pack: int) -> S
         transforming = count * vectors * scheme.side**2 * (2 + scheme.side / 3)
         return float(products(count, scheme.side**2, depth * scheme.pieces**2) + transforming)
 
-    schemes = [Scheme(size, 3) for size in (2, 4, 6)] if taps == 3 else []
-    schemes += [Scheme(4, 5, ceil((taps - 1) / 4))] * (taps > 3)
+    # A side of 6 at most doubles the rounding error of a direct sum. A side of 8 multiplies it by
+    # ten for three taps, so it is kept for wide filters, whose long direct sums err as much.
+    schemes = {3: [Scheme(2, 3), Scheme(4, 3)], 4: [Scheme(3, 4)], 5: [Scheme(2, 5)]}.get(
+        taps, [Scheme(4, 5, ceil((taps - 1) / 4))]
+    )
     return min([None, *schemes], key=cycles)
 
 
