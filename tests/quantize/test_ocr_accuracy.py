@@ -19,7 +19,7 @@ pytestmark = [
 
 
 def results(name, draw, calibrated, tested):
-    program, rng = pg.load(Path(os.environ["PIRAGUA_ZOO"], name)), np.random.default_rng(0)
+    program, rng = pg.load(Path(os.environ["PIRAGUA_ZOO"], name)), np.random.default_rng(1)
     quantized = pg.quantize(program, [draw(rng) for _ in range(calibrated)])
     assert quantized.report.int8_share > 0.5
     models, images = map(pg.compile, (program, quantized)), [draw(rng) for _ in range(tested)]

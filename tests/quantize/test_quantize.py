@@ -84,7 +84,7 @@ def test_the_layer_that_hurts_stays_in_float():
     program = pg.trace(lambda x: ops.relu(x @ harmful) @ harmless, pg.Spec([None, 16]))
     result = pg.quantize(program, [normal(200, 16) + 100 * normal(200, 1)])
     assert len(result.report.float_layers) == 1
-    assert max(result.report.errors.values()) <= 0.03
+    assert max(result.report.errors.values()) <= 0.02
     (levels,) = (w for w in result.parameters.values() if w.dtype == np.int8)
     assert np.mean(np.sign(levels) == np.sign(harmless)) > 0.9
 

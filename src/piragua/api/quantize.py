@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from piragua.passes.calibration import Fit
     from piragua.passes.quantization import Layer
 
-TOLERANCE = 0.03
+TOLERANCE = 0.02
 _RANKING_SAMPLES = 8  # Ranking runs the model once per layer and sample.
 
 

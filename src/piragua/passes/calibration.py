@@ -17,7 +17,8 @@ TOP = 127
 _KEPT_ROWS = 4096
 _STRENGTHS = (0.0, 0.5, 0.75, 1.0)  # How far the channels' ranges are evened out.
 _CLIPS = (1.0, 0.85, 0.7)
-_LEAST_RANGE = 1e-2  # Of the widest: a channel that was quiet on the samples may not stay so.
+_LEFT_BY_ROUNDING = 0.3  # About how much of the weights' error `_rounded` cannot cancel.
+_LEAST_RANGE = 1e-3  # Of the widest: a channel that was quiet on the samples may not stay so.
 
 
 class Seen:
@@ -69,14 +70,31 @@ def fit(weights: Array, seen: Seen, may_centre: bool) -> Fit:
         of_inputs = (np.square(reach / TOP) / 12 + clipped) @ energy
         steps = (peaks * reach[:, None]).max(0) / TOP
         of_weights = np.square(steps).sum() / 12 * len(weights) * (spread / np.square(reach)).sum()
-        return float(of_inputs + of_weights)
+        return float(of_inputs + _LEFT_BY_ROUNDING * of_weights)
 
     choices = (widest * clip * ranges**strength for strength, clip in product(_STRENGTHS, _CLIPS))
     reach = min(choices, key=squared_error)
     scaled = weights * reach[:, None]
     largest = np.maximum(np.abs(scaled).max((0, 1)), 1e-20)
-    levels = np.rint(scaled / largest * TOP)
+    levels = _rounded(scaled / largest * TOP, rows / reach)
     # Rounding the weights moves each output's mean, which the bias takes back.
     lost = (scaled - levels * largest / TOP).sum(0)
     bias = centre @ weights.sum(0) + rows.mean(0) / reach @ lost
     return Fit(centre, reach, levels.astype(np.int8), largest, bias)
+
+
+def _rounded(weights: Array, rows: Array) -> Array:
+    """Channel by channel; those still to come make up for each error, as far as they correlate."""
+    (count, channels), centred = rows.shape, (rows - rows.mean(0)).astype(float)
+    covariance = centred.T @ centred / count
+    # Few rows show correlations that are not there.
+    damping = covariance.diagonal() * channels / count + covariance.trace() / channels / 100 + 1e-12
+    # covariance = U . U', with U upper triangular.
+    factor = np.linalg.cholesky((covariance + np.diag(damping))[::-1, ::-1])[::-1, ::-1]
+    feedback = np.ascontiguousarray((factor / factor.diagonal()).T, weights.dtype)
+    exact = weights.swapaxes(0, 1).reshape(channels, -1)
+    levels, errors = np.empty_like(exact), np.empty_like(exact)
+    for n in range(channels):
+        levels[n] = np.clip(np.rint(exact[n] + feedback[n, :n] @ errors[:n]), -TOP, TOP)
+        errors[n] = exact[n] - levels[n]
+    return levels.reshape(channels, len(weights), -1).swapaxes(0, 1)
