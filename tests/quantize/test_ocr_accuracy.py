@@ -32,7 +32,7 @@ def decoded(probabilities):
 
 
 def test_the_recogniser_reads_the_same_text():
-    exact, found = (list(map(decoded, x)) for x in results("ocrv4-rec", rendered.line, 32, 200))
+    exact, found = (list(map(decoded, x)) for x in results("ocrv4-rec", rendered.line, 64, 200))
     assert all(exact)
     assert sum(a == b for a, b in zip(exact, found, strict=True)) >= 194
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from piragua.passes.quantization import Layer
 
 TOLERANCE = 0.02
-_RANKING_SAMPLES = 8  # Ranking runs the model once per layer and sample.
+_RANKING_SAMPLES = 64  # Ranking runs the model once per layer and sample.
 
 
 @dataclass(frozen=True)
