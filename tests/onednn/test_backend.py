@@ -70,6 +70,7 @@ def test_a_network_is_a_few_primitives_with_post_ops():
     assert_agrees(pickle.loads(pickle.dumps(model)), normal(1, 3, 5, 5))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", registry.onednn_names())
 def test_ops_with_an_entry_agree_with_their_reference(name):
     if pg.op_info(name).forward:

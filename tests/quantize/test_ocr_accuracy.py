@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from quantize import rendered
 
 import piragua as pg
-from quantize import rendered
 
 pytestmark = [
     pytest.mark.slow,
