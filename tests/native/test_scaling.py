@@ -81,12 +81,12 @@ def test_a_long_chain_runs(long_chain, backend):
 
 def test_a_long_chain_is_differentiated(long_chain):
     slope = pg.trace(lambda x: pg.grad(long_chain(x)[0].sum(), [x]), pg.Spec([None, 4]))
-    assert len(slope.ops) > 50_000
+    assert len(slope.ops) > len(long_chain.ops)
 
 
 def test_a_long_chain_is_printed_parsed_and_pickled(long_chain):
-    assert len(parse(str(long_chain)).body.ops) == 50_000
-    assert len(pickle.loads(pickle.dumps(long_chain)).ops) == 50_000
+    assert len(parse(str(long_chain)).body.ops) == len(long_chain.ops)
+    assert len(pickle.loads(pickle.dumps(long_chain)).ops) == len(long_chain.ops)
 
 
 @pytest.mark.parametrize("suffix", ["json", "pdmodel"])
