@@ -51,9 +51,9 @@ def compiled(monkeypatch, program, precision="float32", **dots):
     return model, {op.attrs["dot"] for op in contractions}
 
 
-@pytest.mark.parametrize("operands", [None, ("u1", "i1"), ("i1", "i1"), ("i2", "i2")])
+@pytest.mark.parametrize("operands", [None, ("u8", "i8"), ("i8", "i8"), ("i16", "i16")])
 def test_quantized_layers_run_on_integers(monkeypatch, operands):
-    dot = Dot(*map(np.dtype, operands)) if operands else host_target().integer_dot
+    dot = Dot(operands) if operands else host_target().integer_dot
     model, used = compiled(monkeypatch, QUANTIZED, integer_dot=dot)
     assert used == {"integer" if dot else ""}
     for found, wanted in zip(model(X), pg.compile(QUANTIZED, "reference")(X), strict=True):
@@ -65,7 +65,7 @@ def test_weights_off_the_grid_stay_float(monkeypatch):
 
 
 def test_bfloat16_rounds_the_operands_and_sums_in_float32(monkeypatch):
-    dot = host_target().bfloat16_dot or Dot(BF16, BF16)
+    dot = host_target().bfloat16_dot or Dot(("bf16", "bf16"))
     model, used = compiled(monkeypatch, FLOAT, "bfloat16", bfloat16_dot=dot)
     assert used == {"bfloat16"}
     rounded = layers(*[lambda x: x.astype(BF16).astype("float32")] * 2)

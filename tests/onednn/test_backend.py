@@ -135,7 +135,7 @@ def test_primitives_are_bounded_and_callers_do_not_mix(monkeypatch):
 
 def test_quantized_layers_reach_the_library_as_int8(monkeypatch):
     """Small, even levels: without VNNI the library halves the weights and sums in 16 bits."""
-    vnni = Dot(np.dtype("uint8"), np.dtype("int8"))
+    vnni = Dot(("u8", "i8"))
     target = dataclasses.replace(host_target(), integer_dot=vnni)
     monkeypatch.setattr(function, "host_target", lambda: target)
     weights = RNG.integers(-5, 5, (8, 16, 3, 3)).astype("float32") * 2

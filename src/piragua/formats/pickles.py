@@ -18,7 +18,7 @@ import numpy as np
 from piragua.errors import FormatError
 from piragua.formats import limits
 from piragua.ir import Array, DType
-from piragua.ir.types import BFLOAT16, as_dtype
+from piragua.ir.types import as_dtype, bfloat16
 
 _VARIABLE_NAMES, _SPLIT_ARRAYS = "StructuredToParameterName@@", "UnpackBigParamInfor@@"
 _LITERAL = re.compile(r"(SHORT_)?BIN(INT\d?|FLOAT|STRING|UNICODE8?|BYTES8?)|LONG1|NONE")
@@ -157,7 +157,7 @@ class _Machine:
 def _dtype(code: str, *_: Any) -> DType:
     if not isinstance(code, str) or not re.fullmatch(r"b1|[iu][1248]|f[248]|c8|c16", code):
         raise FormatError("an array of the pickle holds something other than numbers")
-    return BFLOAT16 if code == "u2" else as_dtype(code)  # Paddle saves bfloat16 as uint16.
+    return bfloat16() if code == "u2" else as_dtype(code)  # Paddle saves bfloat16 as uint16.
 
 
 def _little_endian(dtype: DType, order: str) -> DType:

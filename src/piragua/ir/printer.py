@@ -12,7 +12,7 @@ import numpy as np
 
 from piragua.ir.core import Block, Function, Operation, Slot, Value
 from piragua.ir.dims import Condition, Expr
-from piragua.ir.types import DTYPE_NAMES, Array, TensorType, is_float
+from piragua.ir.types import DTYPES, Array, TensorType, is_float
 
 _MAX_LISTED_ELEMENTS = 16
 
@@ -102,7 +102,7 @@ class _Printer:
             case tuple():
                 return f"[{','.join(map(self.attr, value))}]"
             case np.dtype():
-                return DTYPE_NAMES[value]
+                return DTYPES.key_of(value)
             case Expr() | Condition():
                 return self.dims(value)
             case np.ndarray():

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from functools import cache
+from typing import Any, TypeAlias, TypeVar
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -17,31 +17,76 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[Dim, ...]
 
-DTYPES: dict[str, DType] = {
-    "bool": np.dtype(np.bool_),
-    **{f"i{bits}": np.dtype(f"int{bits}") for bits in (8, 16, 32, 64)},
-    **{f"u{bits}": np.dtype(f"uint{bits}") for bits in (8, 16, 32, 64)},
-    **{f"f{bits}": np.dtype(f"float{bits}") for bits in (16, 32, 64)},
-    "bf16": np.dtype(ml_dtypes.bfloat16),
-    "c64": np.dtype(np.complex64),
-    "c128": np.dtype(np.complex128),
-}
-DTYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
+K = TypeVar("K")
+
+
+@cache
+def bfloat16() -> DType:
+    import ml_dtypes  # It takes longer to import than a model takes to load.
+
+    return np.dtype(ml_dtypes.bfloat16)
+
+
+class DTypeTable(Mapping[K, DType]):
+    """Element types by some key, each made only when it is asked for."""
+
+    def __init__(self, numpy_names: Mapping[K, str]) -> None:
+        self.numpy_names = numpy_names
+        self._keys = {name: key for key, name in numpy_names.items()}
+
+    def __getitem__(self, key: K) -> DType:
+        name = self.numpy_names[key]
+        return bfloat16() if name == "bfloat16" else np.dtype(name)
+
+    def __iter__(self) -> Iterator[K]:
+        return iter(self.numpy_names)
+
+    def __len__(self) -> int:
+        return len(self.numpy_names)
+
+    def key_of(self, dtype: DType) -> K:
+        return self._keys[_numpy_name(dtype)]
+
+
+@cache
+def _numpy_name(dtype: DType) -> str:
+    return dtype.name
+
+
+DTYPES = DTypeTable(
+    {
+        "bool": "bool",
+        **{f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
+        **{f"u{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
+        **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
+        "bf16": "bfloat16",
+        "c64": "complex64",
+        "c128": "complex128",
+    }
+)
 BOOL, INT32, INT64 = DTYPES["bool"], DTYPES["i32"], DTYPES["i64"]
-FLOAT16, BFLOAT16 = DTYPES["f16"], DTYPES["bf16"]
-FLOAT32, FLOAT64 = DTYPES["f32"], DTYPES["f64"]
+FLOAT16, FLOAT32, FLOAT64 = DTYPES["f16"], DTYPES["f32"], DTYPES["f64"]
 
 
 def as_dtype(like: DTypeLike) -> DType:
     try:
-        return DTYPES[DTYPE_NAMES[np.dtype(like)]]
+        is_named = isinstance(like, str) and like == "bfloat16"
+        return DTYPES["bf16" if is_named else DTYPES.key_of(np.dtype(like))]
     except (TypeError, KeyError):
-        known = ", ".join(dtype.name for dtype in DTYPE_NAMES)
+        known = ", ".join(DTYPES.numpy_names.values())
         raise InferError(f"the element type must be one of {known}, got {like!r}") from None
 
 
+def is_bfloat16(dtype: DType) -> bool:
+    return _numpy_name(dtype) == "bfloat16"
+
+
+def is_half(dtype: DType) -> bool:
+    return _numpy_name(dtype) in ("float16", "bfloat16")
+
+
 def is_float(dtype: DType) -> bool:
-    return dtype.kind == "f" or dtype == BFLOAT16
+    return dtype.kind == "f" or is_bfloat16(dtype)
 
 
 def is_integer(dtype: DType) -> bool:
@@ -112,7 +157,7 @@ class TensorType:
         def listed(dims: Iterable[Dim | None]) -> str:
             return ",".join("?" if dim is None else str(dim) for dim in dims)
 
-        text = f"{DTYPE_NAMES[self.dtype]}[{listed(self.shape)}]"
+        text = f"{DTYPES.key_of(self.dtype)}[{listed(self.shape)}]"
         if self.lod:
             text += f"lod[{listed(self.lod)}]"
         if self.content is not None and self.constant is None:

@@ -45,8 +45,8 @@ def vectors(start: Dim, stop: Dim | None = None, width: int = 0) -> Iterator[Dim
     width = width or current().lanes
     whole = start + (stop - start) // width * width
     whole = whole if isinstance(stop - whole, int) else as_index(whole)
-    for first in loop(start, whole, width):
-        yield first + lane(width)
+    for count in loop((stop - start) // width):  # So that quotients of the index simplify.
+        yield start + count * width + lane(width)
     rest = stop - whole
     if rest != 0 and width > 1:
         halved = 1 << (min(rest, width - 1).bit_length() - 1) if isinstance(rest, int) else 1

@@ -64,6 +64,12 @@ class Buffer:
         current().emit("pointer", pointer, self.memory, self._stored, address)
         return Buffer(pointer, self.dtype, (2**62,), (1,))
 
+    def unrelated(self) -> Buffer:
+        """The same buffer, from `at`, but the compiler will not share its loads with others'."""
+        pointer = object()
+        current().emit("opaque", pointer, self.memory)
+        return replace(self, memory=pointer)
+
     def either(self, condition: Scalar, other: Buffer) -> Buffer:
         """This buffer if the condition holds, else the other; both come from `at`."""
         pointer = object()
@@ -97,17 +103,20 @@ class Buffer:
         current().emit("prefetch", None, self.memory, self._stored, self.address(index))
 
 
-def _by_lane(address: Dim) -> tuple[Dim, Dim | None]:
-    """The first lane's address and the step between lanes; a step of None means a gather."""
+def _by_lane(address: Dim) -> tuple[Dim, Dim | tuple[Dim, ...] | None]:
+    """The first lane's address, and the step between lanes or each one's offset; None to gather."""
     varying = [name for name in symbols_in(address) if name in current().varying]
     if not varying:
         return address, 0
-    if len(varying) == 1 and varying[0].high == current().varying[varying[0]] - 1:
-        first = substitute(address, {varying[0]: 0})
-        step = substitute(address, {varying[0]: 1}) - first
-        if first + step * varying[0].expr == address:
-            return first, step
-    return address, None
+    name, lanes = varying[0], current().varying[varying[0]]
+    if len(varying) > 1 or name.high != lanes - 1:
+        return address, None
+    first = substitute(address, {name: 0})
+    step = substitute(address, {name: 1}) - first
+    if first + step * name.expr == address:
+        return first, step
+    offsets = tuple(substitute(address, {name: n}) - first for n in range(lanes))
+    return (address, None) if symbols_in(offsets) else (first, offsets)
 
 
 def local(dtype: DTypeLike, *shape: int) -> Buffer:

@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from piragua.ir import Dim, DType, Expr
-from piragua.ir.types import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT64, as_dtype, is_float
+from piragua.ir.types import (
+    BOOL,
+    FLOAT32,
+    INT64,
+    as_dtype,
+    is_bfloat16,
+    is_float,
+    is_half,
+)
 from piragua.kernel.program import current
 
 Operand: TypeAlias = "Scalar | float | Expr"
@@ -17,7 +25,7 @@ Operand: TypeAlias = "Scalar | float | Expr"
 
 def computed_as(dtype: DType) -> DType:
     """Half types are storage: a kernel computes them in float32."""
-    return FLOAT32 if dtype in (FLOAT16, BFLOAT16) else dtype
+    return FLOAT32 if is_half(dtype) else dtype
 
 
 def _operator(
@@ -194,7 +202,7 @@ def minimum(a: Operand, b: Operand) -> Scalar:
 def to_half(x: Scalar, dtype: DType) -> Scalar:
     """The bits of a float32 rounded to a half type. LLVM's own routines are not linked in."""
     bits = x.view(np.uint32)
-    if dtype == BFLOAT16:
+    if is_bfloat16(dtype):
         rounded = (bits + 0x7FFF + ((bits >> 16) & 1)) >> 16
         return where(x.differs(x), 0x7FC0, rounded).astype(np.uint16)
     size = bits & 0x7FFFFFFF
@@ -206,7 +214,7 @@ def to_half(x: Scalar, dtype: DType) -> Scalar:
 
 def from_half(half: Scalar, dtype: DType) -> Scalar:
     bits = half.astype(np.uint32)
-    if dtype == BFLOAT16:
+    if is_bfloat16(dtype):
         return (bits << 16).view(FLOAT32)
     size = (bits & 0x7FFF) << 13
     finite = (size.view(FLOAT32) * 2.0**112).view(np.uint32)

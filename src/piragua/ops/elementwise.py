@@ -10,7 +10,7 @@ import numpy as np
 
 from piragua.errors import InferError
 from piragua.ir import Array, DType, TensorType, flatten
-from piragua.ir.types import BFLOAT16, BOOL, FLOAT16, FLOAT32, is_inexact
+from piragua.ir.types import BOOL, FLOAT32, is_bfloat16, is_half, is_inexact
 from piragua.schema.registry import find_legacy
 from piragua.tracing import LegacyOp, Outputs, Tensor, ops, prim
 from piragua.tracing.samples import case, f32, f64
@@ -104,7 +104,7 @@ def promoted(x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     if low.rank == 0 < high.rank or _category(low) < min(_category(high), 2):
         dtype = high.dtype
     else:
-        dtype = np.promote_types(*(FLOAT32 if t.dtype == BFLOAT16 else t.dtype for t in (x, y)))
+        dtype = np.promote_types(*(FLOAT32 if is_bfloat16(t.dtype) else t.dtype for t in (x, y)))
     return x.astype(dtype), y.astype(dtype)
 
 
@@ -129,7 +129,7 @@ def halves_in_float32(decompose: Rule) -> Rule:
     @wraps(decompose)
     def rule(*inputs: Any, **attrs: Any) -> Any:
         half = flatten(inputs[:1])[0].dtype
-        if half not in (FLOAT16, BFLOAT16):
+        if not is_half(half):
             return decompose(*inputs, **attrs)
         return _recast(decompose(*_recast(inputs, half, FLOAT32), **attrs), FLOAT32, half)
 

@@ -116,16 +116,20 @@ def pool_before_widening(y: Tensor, axes: tuple[int, ...]) -> Tensor | None:
 
 @fold_linear.rule(ANY)
 def map_before_upsampling(op: Operation) -> Tensor | None:
-    """Per-channel ops go before a depth-to-space or a repeat, next to the layer that feeds it."""
-    if not is_elementwise(op) or not op.inputs:
+    """Elementwise ops go before a depth-to-space, next to the layer that feeds it."""
+    operands = operands_of(op) if is_elementwise(op) else []
+    moves = [produced_by(x, "prim.depth_to_space") for x in operands]
+    if not (moved := next(filter(None, moves), None)) or moved.result.shape != op.result.shape:
         return None
-    y, *rest = operands_of(op)
-    moved = produced_by(y, "prim.depth_to_space")
-    if not moved or len(y.value.users) > 1 or not all(_is_per_channel(c, y) for c in rest):
-        return None
-    phases = typical(product(moved.attrs["blocks"]))
-    tiled = (c if c.size == 1 else concat([c.reshape((-1,))] * phases) for c in rest)
-    return rebuilt(moved, rebuilt(op, Tensor(moved.inputs[0]), *tiled))
+    phases, before = typical(product(moved.attrs["blocks"])), []
+    for x, move in zip(operands, moves, strict=True):
+        if move and move.attrs == moved.attrs and x.shape == op.result.shape:
+            before.append(Tensor(move.inputs[0]))
+        elif _is_per_channel(x, Tensor(op.result)):
+            before.append(x if x.size == 1 else concat([x.reshape((-1,))] * phases))
+        else:
+            return None
+    return rebuilt(moved, rebuilt(op, *before))
 
 
 @fold_linear.rule(P.prim.matmul(P.prim.depth_to_space(P.x, blocks=P.blocks).once(), P.weights))

@@ -10,29 +10,14 @@ from typing import Any
 import numpy as np
 
 from piragua.ir.dims import Condition, Expr
-from piragua.ir.types import DTYPES, DType, as_dtype
+from piragua.ir.types import DTypeTable, as_dtype
 
 # How a ProgramDesc spells a `DataType`.
-DTYPE_CODES: dict[int, DType] = {
-    code: DTYPES[name]
-    for name, code in {
-        "bool": 0,
-        "i16": 1,
-        "i32": 2,
-        "i64": 3,
-        "f16": 4,
-        "f32": 5,
-        "f64": 6,
-        "u8": 20,
-        "i8": 21,
-        "bf16": 22,
-        "c64": 23,
-        "c128": 24,
-        "u16": 36,
-        "u32": 37,
-        "u64": 38,
-    }.items()
-}
+DTYPE_CODES = DTypeTable(
+    {0: "bool", 1: "int16", 2: "int32", 3: "int64", 4: "float16", 5: "float32", 6: "float64"}
+    | {20: "uint8", 21: "int8", 22: "bfloat16", 23: "complex64", 24: "complex128"}
+    | {36: "uint16", 37: "uint32", 38: "uint64"}
+)
 
 
 def _integer(value: Any) -> Any:

@@ -157,8 +157,8 @@ def _attribute(attr: Attribute, compat: Compat) -> ProtoAttribute:
     name, type, default = compat.attrs.get(attr.name, attr.name), attr.type, attr.default
     slots = compat.tensors.get(attr.name, TensorSlots())
     if type == "DataType":
-        codes = {dtype: code for code, dtype in DTYPE_CODES.items()}
-        type, default = "int", default if default is REQUIRED else codes.get(default, -1)
+        code = -1 if default is None else default is REQUIRED or DTYPE_CODES.key_of(default)
+        type, default = "int", default if default is REQUIRED else code
     elif type == "IntArray" and slots.data_type == "int":
         type = "int[]"
     default = compat.defaults.get(name, default)

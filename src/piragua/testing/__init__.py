@@ -9,12 +9,11 @@ from piragua.testing.op_test import (
     skip_check_grad_ci,
 )
 from piragua.testing.sweep import check_op
-from piragua.tracing.samples import bf16, boolean, case, f16, f32, f64, i32, i64
+from piragua.tracing.samples import boolean, case, f16, f32, f64, i32, i64
 
 __all__ = [
     "CPUPlace",
     "OpTest",
-    "bf16",
     "boolean",
     "case",
     "check_gradients",

@@ -12,7 +12,7 @@ import numpy as np
 from piragua.errors import PiraguaError
 from piragua.formats.translators import translator
 from piragua.ir import Array, LoDTensor, flatten
-from piragua.ir.types import BFLOAT16, is_float
+from piragua.ir.types import bfloat16, is_float
 from piragua.schema import Compat, OpInfo, op_info, registry
 from piragua.schema.proto import proto_of
 from piragua.tracing import LegacyOp
@@ -38,7 +38,7 @@ def as_array(given: Any) -> Array:
         levels = [accumulate(lengths, initial=0) for lengths in given[1]]
         return LoDTensor(as_array(given[0]), levels) if levels else as_array(given[0])
     array: Array = np.asanyarray(given)
-    return array.view(BFLOAT16) if array.dtype == np.uint16 else array
+    return array.view(bfloat16()) if array.dtype == np.uint16 else array
 
 
 def _named(slots: Mapping[str, Any], renames: Mapping[str, str]) -> Iterator[Named]:

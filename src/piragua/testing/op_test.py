@@ -13,7 +13,7 @@ from piragua.api.model import compile
 from piragua.autodiff import grad, stop_gradient
 from piragua.ir import Array
 from piragua.ir.lod import lod_of
-from piragua.ir.types import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, is_inexact
+from piragua.ir.types import FLOAT16, FLOAT32, FLOAT64, bfloat16, is_bfloat16, is_inexact
 from piragua.testing.calls import decomposed, traced, widened
 from piragua.testing.described import Described, as_array
 from piragua.testing.gradients import check_gradients
@@ -23,8 +23,8 @@ T = TypeVar("T")
 Path = Callable[..., Sequence[Array]]
 
 # The least (atol, rtol) of a half type's results, and the relative error allowed in a gradient.
-_HALF_TOLERANCES = {FLOAT16: (1e-3, 1e-3), BFLOAT16: (3e-2, 1e-2)}
-_GRADIENT_LIMITS = {FLOAT64: 1e-7, FLOAT32: 0.005, FLOAT16: 0.01, BFLOAT16: 0.03}
+_HALF_TOLERANCES = {FLOAT16: (1e-3, 1e-3), bfloat16(): (3e-2, 1e-2)}
+_GRADIENT_LIMITS = {FLOAT64: 1e-7, FLOAT32: 0.005, FLOAT16: 0.01, bfloat16(): 0.03}
 # Flags with which Paddle chooses among its executors. Here every path always runs.
 _EXECUTOR_FLAGS = {
     *("check_pir", "check_prim", "check_prim_pir", "only_check_prim", "check_cinn"),
@@ -42,7 +42,7 @@ def convert_float_to_uint16(array: Any) -> Array:
 
 
 def convert_uint16_to_float(array: Any) -> Array:
-    return np.asarray(array, np.uint16).view(BFLOAT16).astype(FLOAT32)
+    return np.asarray(array, np.uint16).view(bfloat16()).astype(FLOAT32)
 
 
 def skip_check_grad_ci(reason: str) -> Callable[[T], T]:
@@ -195,7 +195,7 @@ def _listed(names: str | Sequence[str]) -> list[str]:
 
 
 def _epsilon(array: Array) -> float:
-    return 2.0**-8 if array.dtype == BFLOAT16 else float(np.finfo(array.dtype).eps)
+    return 2.0**-8 if is_bfloat16(array.dtype) else float(np.finfo(array.dtype).eps)
 
 
 def _seeds(results: Sequence[Array], given: Any) -> list[Array]:
@@ -244,7 +244,7 @@ def _compare_output(
     least_atol, least_rtol = _HALF_TOLERANCES.get(found.dtype, (0, 0))
     is_double = found.dtype == FLOAT64
     found, wanted = (
-        np.asarray(x, np.result_type(x.dtype == BFLOAT16 or x, FLOAT64)) for x in (found, wanted)
+        np.asarray(x, np.result_type(is_bfloat16(x.dtype) or x, FLOAT64)) for x in (found, wanted)
     )
     size = np.where(np.isfinite(wanted), np.abs(wanted), 0)
     # Paddle allows float64 no absolute error; sums in another order need that of rounding.

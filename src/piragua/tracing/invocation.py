@@ -18,7 +18,7 @@ from piragua.errors import DefinitionError, InferError
 from piragua.ir import Array, Origin, TensorType, flatten, map_slots
 from piragua.ir.core import Slot
 from piragua.ir.lod import lod_of, with_lod
-from piragua.ir.types import BFLOAT16, FLOAT16, FLOAT32, is_integer
+from piragua.ir.types import FLOAT32, is_half, is_integer
 from piragua.schema import OpInfo, rule
 from piragua.schema.attributes import coerce, is_list_type
 from piragua.tracing import lod, tensor
@@ -77,7 +77,7 @@ def call_reference(
     """The op's NumPy results, in the inferred `types`. Half types are computed in float32."""
 
     def widened(array: Array) -> Array:
-        return array.astype(FLOAT32) if array.dtype in (FLOAT16, BFLOAT16) else array
+        return array.astype(FLOAT32) if is_half(array.dtype) else array
 
     def checked(result: Any, type: TensorType) -> Array:
         array = with_lod(np.asarray(result, type.dtype), lod_of(result))

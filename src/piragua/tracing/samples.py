@@ -63,6 +63,6 @@ def case(*inputs: Any, **attrs: Any) -> Case:
     return Case(inputs, attrs)
 
 
-f16, bf16, f32, f64, c64 = (Random(DTYPES[name]) for name in ("f16", "bf16", "f32", "f64", "c64"))
+f16, f32, f64, c64 = (Random(DTYPES[name]) for name in ("f16", "f32", "f64", "c64"))
 i8, i32, i64, boolean = (Random(DTYPES[name]) for name in ("i8", "i32", "i64", "bool"))
 u8 = Random(DTYPES["u8"], low=0, high=256)

@@ -9,7 +9,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from math import lcm
 
 from piragua.backends.native import llvm_ir
 from piragua.backends.native.arena import Lifetime
@@ -96,9 +95,11 @@ class Launch:
     def kernels(self) -> list[FusedKernel]:
         return list(self.cuts)
 
-    @property
+    @cached_property
     def grain(self) -> int:
-        return lcm(*(k.generator.grain for k, cut in self.cuts.items() if cut.rows_per_unit == 1))
+        """That of the heaviest kernel: a light one's must not keep the threads from sharing."""
+        heaviest = max(self.cuts, key=lambda kernel: typical(kernel.generator.cycles))
+        return heaviest.generator.grain if self.cuts[heaviest].rows_per_unit == 1 else 1
 
     @cached_property
     def written(self) -> dict[Value, None]:

@@ -12,7 +12,7 @@ from collections import ChainMap
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from piragua.backends.native.target import Dot
 from piragua.ir import Dim, DType, Expr
@@ -37,6 +37,8 @@ _BINARY = {
     "eq": ("fcmp oeq", "icmp eq", "icmp eq"),
     "ne": ("fcmp une", "icmp ne", "icmp ne"),
 }
+Steps: TypeAlias = "Dim | tuple[Dim, ...] | None"
+
 _ROUNDINGS = ("floor", "ceil", "trunc", "roundeven")
 _BOUNDS = [str(bound) for bound in (BEGIN, END, PART_BEGIN, PART_END)]
 
@@ -234,8 +236,10 @@ class _Function:
         return pointer
 
     def lane_pointers(
-        self, memory: Hashable, dtype: DType, lanes: int, address: Dim, step: Dim | None
+        self, memory: Hashable, dtype: DType, lanes: int, address: Dim, step: Steps
     ) -> list[str]:
+        if isinstance(step, tuple):
+            return [self.pointer(memory, dtype, address + offset) for offset in step]
         if step is None:
             base, addresses = self.pointer(memory, dtype, 0), self.index(address, lanes)
             offsets = [self.lane_of(addresses, INT64, lanes, lane) for lane in range(lanes)]
@@ -349,10 +353,13 @@ class _Function:
             f"select {self.typed(condition, 1)}, ptr {self.names[a]}, ptr {self.names[b]}"
         )
 
+    def on_opaque(self, result: object, memory: object) -> str:
+        return self.assign(f'call ptr asm "", "=r,0"(ptr {self.names[memory]}) memory(none)')
+
     def on_stack(self, result: object, size: int) -> str:
         return self.slot(f"[{size} x i8]")
 
-    def on_load(self, result: Scalar, memory: Hashable, address: Dim, step: Dim | None) -> str:
+    def on_load(self, result: Scalar, memory: Hashable, address: Dim, step: Steps) -> str:
         dtype, lanes = result.dtype, result.lanes
         if lanes == 1 or step == 1:
             pointer = self.pointer(memory, dtype, address)
@@ -362,7 +369,7 @@ class _Function:
         return self.from_lanes(loads, dtype)
 
     def on_store(
-        self, result: None, x: Scalar, lanes: int, memory: Hashable, address: Dim, step: Dim | None
+        self, result: None, x: Scalar, lanes: int, memory: Hashable, address: Dim, step: Steps
     ) -> None:
         if lanes == 1 or step == 1:
             pointer = self.pointer(memory, x.dtype, address)

@@ -14,7 +14,7 @@ import numpy as np
 
 from piragua.backends.native.target import Dot, Target
 from piragua.ir import Array, Value
-from piragua.ir.types import BFLOAT16, FLOAT32, is_integer
+from piragua.ir.types import FLOAT32, bfloat16, is_integer
 from piragua.passes.rules import rebuilt
 from piragua.tracing import Tensor, as_tensor
 
@@ -54,7 +54,7 @@ def narrow(x: Tensor, weights: Tensor, target: Target, precision: str) -> Narrow
     ):
         return found
     if precision == "bfloat16" and (dot := target.bfloat16_dot) and depth % dot.pack == 0:
-        return Narrowed(x.astype(BFLOAT16), weights.astype(BFLOAT16), dot)
+        return Narrowed(x.astype(bfloat16()), weights.astype(bfloat16()), dot)
     return None
 
 

@@ -13,7 +13,7 @@ import llvmlite.binding as llvm
 from piragua.backends.native import system
 from piragua.errors import PiraguaError
 from piragua.ir import DType
-from piragua.ir.types import BFLOAT16, DTYPES, FLOAT32, INT32
+from piragua.ir.types import DTYPES, FLOAT32, INT32
 from piragua.kernel.scalars import computed_as
 
 
@@ -24,10 +24,17 @@ class Dot:
     Without an `intrinsic` it is spelled out, which lets any processor test the code around it.
     """
 
-    left: DType
-    right: DType
+    operands: tuple[str, str]  # Keys of DTYPES.
     intrinsic: str = ""
     accumulates: bool = True
+
+    @property
+    def left(self) -> DType:
+        return DTYPES[self.operands[0]]
+
+    @property
+    def right(self) -> DType:
+        return DTYPES[self.operands[1]]
 
     @property
     def pack(self) -> int:
@@ -35,7 +42,7 @@ class Dot:
 
     @property
     def sum(self) -> DType:
-        return FLOAT32 if self.left == BFLOAT16 else INT32
+        return FLOAT32 if "bf16" in self.operands else INT32
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,6 @@ class _InstructionSet:
     dots: dict[str, Dot]  # By the feature that each needs, the best first.
 
 
-_U8, _I8, _I16 = DTYPES["u8"], DTYPES["i8"], DTYPES["i16"]
 INSTRUCTION_SETS = {
     "avx512": _InstructionSet(
         16,
@@ -55,9 +61,9 @@ INSTRUCTION_SETS = {
         ("avx512f", "avx512vl", "avx512dq", "avx512bw"),
         "x86-64-v4",
         {
-            "avx512bf16": Dot(BFLOAT16, BFLOAT16, "x86.avx512bf16.dpbf16ps.512"),
-            "avx512vnni": Dot(_U8, _I8, "x86.avx512.vpdpbusd.512"),
-            "avx512bw": Dot(_I16, _I16, "x86.avx512.pmaddw.d.512", accumulates=False),
+            "avx512bf16": Dot(("bf16", "bf16"), "x86.avx512bf16.dpbf16ps.512"),
+            "avx512vnni": Dot(("u8", "i8"), "x86.avx512.vpdpbusd.512"),
+            "avx512bw": Dot(("i16", "i16"), "x86.avx512.pmaddw.d.512", accumulates=False),
         },
     ),
     "avx2": _InstructionSet(
@@ -66,8 +72,8 @@ INSTRUCTION_SETS = {
         ("avx2", "fma", "bmi2", "f16c"),
         "x86-64-v3",
         {
-            "avxvnni": Dot(_U8, _I8, "x86.avx512.vpdpbusd.256"),
-            "avx2": Dot(_I16, _I16, "x86.avx2.pmadd.wd", accumulates=False),
+            "avxvnni": Dot(("u8", "i8"), "x86.avx512.vpdpbusd.256"),
+            "avx2": Dot(("i16", "i16"), "x86.avx2.pmadd.wd", accumulates=False),
         },
     ),
     "sse2": _InstructionSet(
@@ -75,7 +81,7 @@ INSTRUCTION_SETS = {
         16,
         ("sse2",),
         "x86-64",
-        {"sse2": Dot(_I16, _I16, "x86.sse2.pmadd.wd", accumulates=False)},
+        {"sse2": Dot(("i16", "i16"), "x86.sse2.pmadd.wd", accumulates=False)},
     ),
     "neon": _InstructionSet(
         4,
@@ -83,8 +89,8 @@ INSTRUCTION_SETS = {
         (),
         "generic",
         {
-            "bf16": Dot(BFLOAT16, BFLOAT16, "aarch64.neon.bfdot.v4f32.v8bf16"),
-            "dotprod": Dot(_I8, _I8, "aarch64.neon.sdot.v4i32.v16i8"),
+            "bf16": Dot(("bf16", "bf16"), "aarch64.neon.bfdot.v4f32.v8bf16"),
+            "dotprod": Dot(("i8", "i8"), "aarch64.neon.sdot.v4i32.v16i8"),
         },
     ),
 }

@@ -7,7 +7,7 @@ from typing import Any
 
 from piragua.backends.native.target import Target
 from piragua.ir import Operation, TensorType, map_slots
-from piragua.ir.types import BFLOAT16, FLOAT32
+from piragua.ir.types import FLOAT32, bfloat16, is_bfloat16
 from piragua.ops.onednn import PREFIX
 from piragua.passes.lower import Lowering
 from piragua.schema import op_info
@@ -18,7 +18,7 @@ MAX_RANK = 6
 
 
 def takes(*tensors: Tensor) -> bool:
-    return all(x.dtype in (FLOAT32, BFLOAT16) and x.rank <= MAX_RANK for x in tensors)
+    return all((x.dtype == FLOAT32 or is_bfloat16(x.dtype)) and x.rank <= MAX_RANK for x in tensors)
 
 
 def has_bfloat16(target: Target) -> bool:
@@ -44,8 +44,8 @@ def emit_twin(
     entry = op_info(name).onednn
     assert entry is not None
     attrs = {attr.name: attr.default for attr in entry.extra_args} | attrs
-    if types[0].dtype != BFLOAT16 or has_bfloat16(target):
+    if not is_bfloat16(types[0].dtype) or has_bfloat16(target):
         return emit(name, operands, types, **attrs)
     wide = map_slots(lambda x: x.astype(FLOAT32), operands)
     results = emit(name, wide, [TensorType(FLOAT32, type.shape) for type in types], **attrs)
-    return [x.astype(BFLOAT16) for x in results]
+    return [x.astype(bfloat16()) for x in results]

@@ -16,7 +16,7 @@ from piragua.backends.onednn.dialect import emit, emit_twin, has_bfloat16, takes
 from piragua.ir import Operation, TensorType, Value, map_slots
 from piragua.ir.dims import product
 from piragua.ir.rewrite import ANY, P, Pattern
-from piragua.ir.types import DTYPES, FLOAT32
+from piragua.ir.types import FLOAT32
 from piragua.ops.onednn import PREFIX
 from piragua.passes.canonicalize import canonicalize
 from piragua.passes.layout import sink_transposes
@@ -70,7 +70,7 @@ def _for_narrowing(target: Target) -> Target:
     has_vnni = target.is_x86 and target.integer_dot and target.integer_dot.pack == 4
     return replace(
         target,
-        integer_dot=Dot(DTYPES["i8"], DTYPES["i8"]) if has_vnni else None,
+        integer_dot=Dot(("i8", "i8")) if has_vnni else None,
         bfloat16_dot=target.bfloat16_dot if has_bfloat16(target) else None,
     )
 

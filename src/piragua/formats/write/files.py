@@ -15,9 +15,10 @@ from piragua.formats.layouts import read_stored
 from piragua.formats.proto import TensorDesc
 from piragua.formats.records import RECORD_HEAD, TENSOR_HEAD
 from piragua.formats.write.legacy import program_desc
-from piragua.formats.write.legacy_ops import CODES, LegacyRaising
+from piragua.formats.write.legacy_ops import LegacyRaising
 from piragua.formats.write.pir import PirRaising, pir_json
 from piragua.ir import Array, Module
+from piragua.schema.attributes import DTYPE_CODES
 
 _PADDLE_SUFFIXES = (".json", ".pdmodel")
 
@@ -126,6 +127,8 @@ def _sharing_weights(module: Module, other: Path, target: Path) -> Module:
 def _write_records(arrays: Mapping[str, Array], path: Path) -> None:
     with path.open("wb") as file:
         for _, array in sorted(arrays.items()):
-            desc = TensorDesc(data_type=CODES[array.dtype], dims=array.shape).SerializeToString()
+            desc = TensorDesc(
+                data_type=DTYPE_CODES.key_of(array.dtype), dims=array.shape
+            ).SerializeToString()
             file.write(RECORD_HEAD.pack(0, 0) + TENSOR_HEAD.pack(0, len(desc)) + desc)
             file.write(np.ravel(array).view(np.uint8).data)

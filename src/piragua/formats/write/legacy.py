@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from piragua.formats.proto import ATTR_FIELDS, SCALAR_FIELDS, ProgramDesc, VarKind
-from piragua.formats.write.legacy_ops import CODES, OpDesc, describe
+from piragua.formats.write.legacy_ops import OpDesc, describe
 from piragua.formats.write.names import Names
 from piragua.formats.write.paddle_ops import declared_shape
 from piragua.ir import Block, Module, Operation, TensorType, Value
 from piragua.ir.types import BOOL, INT32, is_inexact
+from piragua.schema.attributes import DTYPE_CODES
 
 _VERSION = 2006002  # Readers take scalars to be 0-D from 2.5 on.
 _SCALAR_TYPES = {bool: 1, int: 2, float: 3}
@@ -65,7 +66,7 @@ class _Writer:
         variable = self.holder(name, VarKind.DENSE_TENSOR)
         variable.stop_gradient = not is_inexact(type.dtype)
         variable.type.dense_tensor.lod_level = len(type.lod)
-        variable.type.dense_tensor.tensor.data_type = CODES[type.dtype]
+        variable.type.dense_tensor.tensor.data_type = DTYPE_CODES.key_of(type.dtype)
         variable.type.dense_tensor.tensor.dims.extend(declared_shape(type))
         return variable
 
@@ -148,7 +149,10 @@ class _Writer:
             slots = {"Cond": [when], "Input": read}, {"Out": branches[-1], "Scope": scope}
             self.emit("conditional_block", *slots, sub_block=block, is_scalar_condition=("b", True))
         mask = self.temporary(TensorType(INT32, ()))
-        dtypes = {"in_dtype": ("i", CODES[BOOL]), "out_dtype": ("i", CODES[INT32])}
+        dtypes = {
+            "in_dtype": ("i", DTYPE_CODES.key_of(BOOL)),
+            "out_dtype": ("i", DTYPE_CODES.key_of(INT32)),
+        }
         self.emit("cast", {"X": [condition]}, {"Out": [mask]}, **dtypes)
         for x, if_true, if_false in zip(op.outputs, *branches, strict=True):
             choices = {"X": [if_false, if_true], "Mask": [mask]}

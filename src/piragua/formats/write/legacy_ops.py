@@ -18,8 +18,6 @@ from piragua.tracing import Tensor, concat, ops
 from piragua.tracing.legacy import DTYPE_CODES
 from piragua.tracing.shapes import static
 
-CODES = {dtype: code for code, dtype in DTYPE_CODES.items()}
-
 
 @dataclass
 class OpDesc:
@@ -156,7 +154,7 @@ _LATER_ATTRIBUTES = {
 
 def _typed(type: str, value: Any) -> tuple[str, Any]:
     if type == "DataType":
-        return "i", -1 if value is None else CODES[value]
+        return "i", -1 if value is None else DTYPE_CODES.key_of(value)
     field = "i" if type.startswith("Scalar(int") else _FIELDS.get(element_type(type), "i")
     items = value if is_list_type(type) else [value]
     if field == "i":  # Beyond 32 bits, a number can only stand for an open end.
@@ -183,7 +181,7 @@ def _assign_value(desc: OpDesc, op: Operation) -> None:
 
 
 def _cast(desc: OpDesc, op: Operation) -> None:
-    desc.attrs["in_dtype"] = "i", CODES[op.inputs[0].dtype]
+    desc.attrs["in_dtype"] = "i", DTYPE_CODES.key_of(op.inputs[0].dtype)
 
 
 def _batch_norm(desc: OpDesc, op: Operation) -> None:
@@ -193,7 +191,7 @@ def _batch_norm(desc: OpDesc, op: Operation) -> None:
 
 
 def _set_value(desc: OpDesc, op: Operation) -> None:
-    desc.attrs["dtype"] = "i", CODES[op.result.dtype]
+    desc.attrs["dtype"] = "i", DTYPE_CODES.key_of(op.result.dtype)
     desc.attrs["values"] = "scalars", op.attrs.get("values", ())
 
 

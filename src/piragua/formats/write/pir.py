@@ -29,7 +29,6 @@ from piragua.schema.attributes import element_type, is_list_type
 
 Json: TypeAlias = dict[str, Any]
 
-_TYPE_NAMES = {dtype: name for name, dtype in ELEMENT_TYPES.items()}
 _KINDS = {"bool": "bool", "int": "i32", "int64_t": "i64", "float": "f32", "double": "f64"}
 # The version that made an attribute 64 bits wide. The wrong width can crash Paddle.
 _WIDENED = {
@@ -236,7 +235,7 @@ def _unread(op: Operation, info: OpInfo, port: Port) -> Json:
 
 
 def _type(type: TensorType) -> Json:
-    element = {"#": _TYPE_NAMES[type.dtype]}
+    element = {"#": ELEMENT_TYPES.key_of(type.dtype)}
     return {"#": "0.t_dtensor", "D": [element, declared_shape(type), "NCHW", [], 0]}
 
 

@@ -14,7 +14,7 @@ from piragua.backends.native.target import Dot
 from piragua.backends.native.tiles import Tile
 from piragua.ir import Dim, DType
 from piragua.ir.dims import ceil_div, minimum, product
-from piragua.ir.types import BFLOAT16, DTYPES, INT32
+from piragua.ir.types import DTYPES, INT32, is_bfloat16
 from piragua.kernel import (
     Buffer,
     Index,
@@ -48,7 +48,7 @@ def multiply_add(dot: Dot | None, a: Scalar, b: Scalar, so_far: Scalar) -> Scala
 
     def unpack(word: Scalar, dtype: DType, position: int) -> Scalar:
         bits = (word >> position * 8 * dtype.itemsize).astype(f"uint{8 * dtype.itemsize}")
-        return from_half(bits, dtype) if dtype == BFLOAT16 else bits.view(dtype).astype(INT32)
+        return from_half(bits, dtype) if is_bfloat16(dtype) else bits.view(dtype).astype(INT32)
 
     for position in range(dot.pack):
         so_far = fma(unpack(a, dot.left, position), unpack(b, dot.right, position), so_far)
@@ -174,6 +174,8 @@ class Contraction(Generator):
     def write_tile(self, rows: list[Index], group: Dim, panel: Dim, width: int, turn: Dim) -> None:
         lanes, fold, inner = self.tile.lanes, self.tile.fold, len(self.a.shape) - self.outer - 1
         left = [self.a.at(self.a.address((*row, group, *(0,) * inner))) for row in rows]
+        if inner > 1:  # Windows overlap, and keeping what they share would spill the sums.
+            left = [pointer.unrelated() for pointer in left]
         place = (panel, 0, 0) if self.is_packed else (0, 0, panel * self.tile.columns)
         right = self.b.at(self.b.address((*rows[0][: self.batch], group, *place)))
         starts, copies = range(0, width * fold, lanes), [n % fold for n in range(lanes)]
