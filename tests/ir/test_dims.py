@@ -130,3 +130,10 @@ def test_an_open_comparison_has_no_truth_value():
     assert not dims.proven(H > W)
     with pytest.raises(InferError, match="cannot tell whether H-W-1 >= 0"):
         bool(H > W)
+
+
+def test_evaluate_agrees_with_substitute():
+    height, width = dims.symbol("H"), dims.symbol("W")
+    dim = dims.minimum((height + 1) // 2, 7) * dims.maximum(width - 3, 0) - height // width
+    for values in ({"H": 5, "W": 9}, {"H": 40, "W": 2}, {"H": 3, "W": 0}):
+        assert dims.evaluate(dim, values) == dims.substitute(dim, values)

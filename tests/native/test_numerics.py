@@ -82,14 +82,23 @@ def test_offsets_are_64_bit():
     assert native(lambda x: x.max(1), x)[0].tolist() == [0, 0, 7]
 
 
-@pytest.mark.parametrize(("taps", "side"), [(3, 8), (3, 21), (3, 60), (4, 30), (5, 19), (9, 37)])
-def test_winograd_keeps_padding_edges_and_accuracy(taps, side):
+@pytest.mark.parametrize(
+    ("taps", "side", "steps"),
+    [
+        *((taps, side, {}) for taps, side in [(3, 8), (3, 21), (3, 60), (4, 30), (5, 19), (9, 37)]),
+        *((5, side, {"strides": [2, 2]}) for side in (60, 61)),
+        (3, 50, {"dilations": [3, 3]}),
+    ],
+)
+def test_winograd_keeps_padding_edges_and_accuracy(taps, side, steps):
     rng = np.random.default_rng(0)
     x = rng.standard_normal((2, 48, side, side + 3))
-    filter = rng.standard_normal((40, 48, taps, taps)) / (7 * taps)
+    filter = rng.standard_normal((104, 48, taps, taps)) / (7 * taps)
     paddings = [taps // 2, 0, 1, taps // 2]
-    program = pg.trace(lambda x: ops.conv2d(x, filter, paddings=paddings), pg.Spec(x.shape))
+    program = pg.trace(
+        lambda x: ops.conv2d(x, filter, paddings=paddings, **steps), pg.Spec(x.shape)
+    )
     model = pg.compile(program)
     assert "native.winograd_input" in [op.name for op in model.executable.optimized().body]
-    wanted = ops.conv2d(x, filter, paddings=paddings)
+    wanted = ops.conv2d(x, filter, paddings=paddings, **steps)
     np.testing.assert_allclose(model(x)[0], wanted, atol=3e-5 * np.abs(wanted).max())

@@ -354,6 +354,22 @@ def clamp(dim: Dim, low: Dim, high: Dim) -> Dim:
 _APPLY = {"//": floor_div, "min": minimum, "max": maximum}
 
 
+_COMPUTE: dict[str, Any] = {"//": lambda a, b: a // b if b else 0, "min": min, "max": max}
+
+
+def evaluate(dim: Dim, values: Mapping[str, int]) -> int:
+    """`substitute` where every symbol has a number. It is faster, and a call waits for it."""
+    if isinstance(dim, int):
+        return dim
+    result = 0
+    for monomial, term in dim.terms.items():
+        for atom in monomial:
+            args = [evaluate(arg, values) for arg in atom.args]
+            term *= _COMPUTE[atom.kind](*args) if args else values[atom]
+        result += term
+    return result
+
+
 def substitute(item: Any, values: Mapping[str, Dim]) -> Any:
     """Replace symbols in a dim, a condition, or tuples of them; anything else stays."""
     if isinstance(item, Expr):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -19,6 +19,7 @@ from piragua.backends.native.plan import (
     Finish,
     HostCall,
     Launched,
+    Place,
     Plan,
     Poll,
     Violation,
@@ -27,7 +28,7 @@ from piragua.backends.native.target import Target
 from piragua.backends.native.workspace import Workspace, address_of
 from piragua.errors import InferError, InputError
 from piragua.ir import Array, flatten, map_slots
-from piragua.ir.dims import MAX_SIZE, as_symbol, substitute
+from piragua.ir.dims import MAX_SIZE, as_symbol, evaluate, substitute
 from piragua.schema import op_info
 from piragua.tracing.evaluator import Evaluator
 
@@ -117,6 +118,10 @@ class Executable:
         return _timed(event, seconds, workspace)
 
 
+def _shape(place: Place, sizes: Mapping[str, int]) -> tuple[int, ...]:
+    return tuple(evaluate(dim, sizes) for dim in place.type.shape)
+
+
 def _prepare(plans: Sequence[Plan], *shapes: tuple[int, ...]) -> tuple[Plan, Any, Any]:
     """Input shapes -> the plan, the registers that they set, and its early outputs' shapes."""
     sizes: dict[str, int] = {}
@@ -126,10 +131,10 @@ def _prepare(plans: Sequence[Plan], *shapes: tuple[int, ...]) -> tuple[Plan, Any
         for dim, size in zip(place.type.shape, shape, strict=True):
             if name := as_symbol(dim):
                 sizes.setdefault(name, size)
-        if substitute(place.type.shape, sizes) != shape:
+        if _shape(place, sizes) != shape:
             raise GuardFailed(early=True)
-    plan = next(plan for plan in plans if min(substitute(plan.suits, sizes), default=0) >= 0)
-    outputs = [substitute(place.type.shape, sizes) for place in plan.early_outputs]
+    plan = next(plan for plan in plans if all(evaluate(slack, sizes) >= 0 for slack in plan.suits))
+    outputs = [_shape(place, sizes) for place in plan.early_outputs]
     if any(size < 0 for shape in outputs for size in shape):
         raise GuardFailed(early=True)
     return plan, [(plan.symbols[name], size) for name, size in sizes.items()], outputs

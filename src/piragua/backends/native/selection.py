@@ -5,7 +5,7 @@ from __future__ import annotations
 from piragua.backends.native.narrowing import narrow
 from piragua.backends.native.packing import contract
 from piragua.backends.native.target import Dot, Target
-from piragua.backends.native.winograd import choose_scheme, winograd
+from piragua.backends.native.winograd import by_winograd
 from piragua.ir import Operation
 from piragua.ir.dims import product
 from piragua.ir.rewrite import P
@@ -36,8 +36,8 @@ def select_kernels(target: Target, precision: str) -> RuleSet:
         if filter.shape[-2] == 1 and op.attrs["groups"] > 1 and is_fixed:
             return _depthwise(op, x, filter)
         found = narrow(x, filter, target, precision)
-        if scheme := choose_scheme(op, filter, target, found.dot.pack if found else 1):
-            return winograd(op, x, filter, scheme, target)
+        if (y := by_winograd(op, x, filter, target, found.dot.pack if found else 1)) is not None:
+            return y
         if found:
             return found.finish(_direct(op, found.x, found.weights, target, found.dot, found.zero))
         return _direct(op, x, filter, target)

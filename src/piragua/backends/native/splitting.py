@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from piragua.ir import Dim, Operation
 from piragua.ir.dims import product
-from piragua.ir.rewrite import P
+from piragua.ir.rewrite import Capture, P, Pattern
 from piragua.passes.canonicalize import canonicalize
 from piragua.passes.rules import RuleSet, rebuilt
 from piragua.passes.typical import typical
@@ -17,7 +17,7 @@ from piragua.tracing import Tensor, prim
 split_sums = RuleSet(canonicalize)
 
 _MIN_ROWS, _MIN_ELEMENTS, _MAX_KEPT = 1024, 4096, 8
-_SLAB_ROWS = range(80, 24, -1)
+_SLAB_ROWS = range(80, 15, -1)
 _MAX_PARTIAL = 80 * 80
 
 
@@ -25,6 +25,10 @@ def _slab(rows: Dim) -> int:
     if not isinstance(rows, int) or rows < _MIN_ROWS:
         return 0
     return next((size for size in _SLAB_ROWS if rows % size == 0), 0)
+
+
+def _slab_sum(slabs: Capture) -> Pattern:
+    return P.prim.reshape(P.prim.reduce(slabs, kind="sum", axes=(0,)).once()).once()
 
 
 @split_sums.rule(P.prim.reduce(P.x, axes=P.axes))
@@ -42,6 +46,13 @@ def reduce_in_two_stages(op: Operation, x: Tensor, axes: tuple[int, ...]) -> Ten
     if len(reduced) > 1:
         return rebuilt(op, rebuilt(op, x, axes=tuple(reduced[1:])), axes=(first,))
     return None
+
+
+@split_sums.rule(P.add(_slab_sum(P.a), _slab_sum(P.b)))
+def add_within_slabs(op: Operation, a: Tensor, b: Tensor) -> Tensor | None:
+    """Then a gradient has one set of partial sums, however many terms it has."""
+    is_alike = a.shape == b.shape and op.inputs[0].shape == op.inputs[1].shape
+    return (a + b).sum(0).reshape(op.result.shape) if is_alike else None
 
 
 @split_sums.rule(P.prim.matmul(P.transpose(P.x, perm=(1, 0)), P.y))

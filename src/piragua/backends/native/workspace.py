@@ -12,7 +12,7 @@ import numpy as np
 from piragua.backends.native.plan import Place, Plan
 from piragua.errors import InputError
 from piragua.ir import Array
-from piragua.ir.dims import substitute
+from piragua.ir.dims import evaluate
 
 ALIGNMENT = 64
 _MIN_ALIGNED_BYTES = 16384  # Aligning a smaller result costs more than it saves.
@@ -57,7 +57,7 @@ class Workspace(Mapping[str, int]):
         self.registers[self._symbols[symbol]] = value
 
     def shape(self, place: Place) -> tuple[int, ...]:
-        return tuple(max(size, 0) for size in substitute(place.type.shape, self))
+        return tuple(max(evaluate(dim, self), 0) for dim in place.type.shape)
 
     def allocate(self, place: Place, outputs: list[Any], shape: tuple[int, ...]) -> None:
         dtype = place.type.dtype

@@ -53,6 +53,7 @@ class Reduce:
     samples = [
         *(case(f32[3, 5, 37], kind=kind, axes=(2,)) for kind in ("sum", "max")),
         *(case(f32[3, 2, 11], kind=kind, axes=(0, 1)) for kind in ("sum", "prod", "min")),
+        case(f32[2, 41, 259], kind="sum", axes=(1,)),
         case(i64[4, 9], kind="max", axes=(0, 1)),
         case(boolean[4, 3], kind="min", axes=(1,)),
         case(f32[2, 0], kind="sum", axes=(1,)),

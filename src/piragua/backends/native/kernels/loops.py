@@ -9,7 +9,7 @@ from typing import Any
 from piragua.backends.native.kernels.fused import Evaluation, Footprint, Generator
 from piragua.ir import Dim, Operation, Shape, map_slots
 from piragua.ir.dims import ceil_div, product, total
-from piragua.kernel import Index, Scalar, Variable, loop, scalar, vectors
+from piragua.kernel import Index, Scalar, Variable, local, loop, scalar, vectors
 from piragua.kernel.loops import positions, runs
 from piragua.kernel.program import BEGIN, END, Kernel, current
 from piragua.ops.primitives.reductions import MONOIDS
@@ -17,6 +17,7 @@ from piragua.passes.typical import typical
 from piragua.schema import op_info, rule
 
 _MAX_WHOLE_ROW = 2048  # Longer rows are shared among threads.
+_MIN_STREAMED_ROW = 256
 _MAX_UNROLLED = 9
 _ACCUMULATORS = 4  # Enough independent sums to hide the latency of an addition.
 _LIGHT_BODY = 24
@@ -129,6 +130,10 @@ class Reduction(Map):
         outer = [axis for axis in self.reduced if axis not in self.across]
         sizes: Shape = tuple(self.x.shape[axis] for axis in outer)
         identity = scalar(self.monoid.identity(self.x.dtype), self.x.dtype)
+        is_wide = isinstance(self.run, int) and _MIN_STREAMED_ROW <= self.run <= _MAX_WHOLE_ROW
+        if not self.across and is_wide and typical(product(sizes)) > 4 * _MAX_UNROLLED:
+            self.write_by_rows(outer, sizes, identity)
+            return
         if not self.across:
             for index in self.indices(width):
                 so_far = Variable(identity, like=total(index))
@@ -141,6 +146,21 @@ class Reduction(Map):
         width = width if typical(length) >= 2 * width else self.lanes
         for index in positions(BEGIN, END, self.axes):
             self.finish(index, self.fold_row(index, outer, sizes, length, width, identity))
+
+    def write_by_rows(self, reduced: list[int], sizes: Shape, identity: Scalar) -> None:
+        """Reads wide rows whole. Going down narrow columns would defeat prefetching."""
+        shape, so_far = self.result.shape, local(identity.dtype, typical(self.run))
+        for row in positions(BEGIN, END, shape[: len(self.outer)]):
+            for column in vectors(0, self.run, self.lanes):
+                so_far[column] = identity
+            for steps in _nested_loops(sizes):
+                for column in vectors(0, self.run, self.lanes * _ACCUMULATORS):
+                    place = (self.outer, row), (self.inner[-1:], [column]), (reduced, steps)
+                    element = self.read(_assemble(len(shape), *place))
+                    so_far[column] = self.monoid.combine(so_far[column], element)
+            for column in vectors(0, self.run, self.lanes):
+                index = _assemble(len(shape), (self.outer, row), (self.inner[-1:], [column]))
+                self.finish(index, so_far[column])
 
     def fold_row(
         self,
