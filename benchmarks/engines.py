@@ -12,7 +12,7 @@ from pathlib import Path
 import platformdirs
 
 PEERS = ("paddle", "paddle-plain", "onnxruntime", "openvino")
-OURS = ("piragua", "piragua-inference", "piragua-reference")
+OURS = ("piragua", "piragua-inference", "piragua-onednn", "piragua-reference")
 
 
 class EngineError(Exception):

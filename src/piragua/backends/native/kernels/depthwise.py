@@ -94,6 +94,18 @@ class Depthwise(Generator):
             for taps, places in self.filter_rows(row, axis + 1):
                 yield (tap, *taps), (top + tap * step, *places)
 
+    def prefetch(self, row: Index, left: Dim, count: int, channel: Dim) -> None:
+        """What the next tile is the first to read. The processor cannot follow so many strides."""
+        if len(row) != 2:
+            return
+        bottom = row[1] * self.strides[0] + (self.filter.shape[0] - 1) * self.dilations[0]
+        for back in range(min(self.strides[0], 2)):
+            newest = minimum(bottom - self.before[0], self.x.shape[1] - 1) - back
+            start = newest * self.x.strides[1] + left * self.x.strides[2]
+            line = self.x.at(self.x.address((row[0], 0, 0, channel)) + start)
+            for pixel in range(count):
+                line.prefetch(pixel * self.x.strides[2])
+
     def write_tile(
         self, row: Index, column: Dim, pixels: int, first: Dim, across: Dim, zeros: Buffer
     ) -> None:
@@ -120,5 +132,6 @@ class Depthwise(Generator):
                     if tap not in weights:
                         weights[tap] = self.filter[(*taps, tap, first + across)]
                     sums[pixel].value = fma(element, weights[tap], sums[pixel].value)
+        self.prefetch(row, left + max(readers) + 1, pixels * stride, first)
         for pixel, so_far in enumerate(sums):
             self.finish((*row, column + pixel, first + across), so_far.value)
