@@ -99,8 +99,8 @@ class Buffer:
         lanes = current().lanes_of(address)
         current().emit("store", None, value, lanes, self.memory, *_by_lane(address))
 
-    def prefetch(self, index: Index | Dim) -> None:
-        current().emit("prefetch", None, self.memory, self._stored, self.address(index))
+    def prefetch(self, index: Index | Dim, to_write: bool = False) -> None:
+        current().emit("prefetch", None, self.memory, self._stored, self.address(index), to_write)
 
 
 def _by_lane(address: Dim) -> tuple[Dim, Dim | tuple[Dim, ...] | None]:

@@ -381,8 +381,11 @@ class _Function:
             element = self.lane_of(self.value(x, lanes), x.dtype, lanes, lane)
             self.lines.append(f"store {_element(x.dtype)} {element}, ptr {pointer}")
 
-    def on_prefetch(self, result: None, memory: Hashable, dtype: DType, address: Dim) -> None:
-        args = [("ptr", self.pointer(memory, dtype, address)), *(("i32", n) for n in "021")]
+    def on_prefetch(
+        self, result: None, memory: Hashable, dtype: DType, address: Dim, to_write: bool
+    ) -> None:
+        hints = "131" if to_write else "021"  # Write or read, how near to keep it, data.
+        args = [("ptr", self.pointer(memory, dtype, address)), *(("i32", n) for n in hints)]
         self.lines.append(self.call("void", "llvm.prefetch.p0", args))
 
     def on_variable(self, result: Variable) -> str:

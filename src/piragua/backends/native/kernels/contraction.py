@@ -185,6 +185,8 @@ class Contraction(Generator):
         # Hold the operand of which there is less in registers, and stream the other.
         pairs = [(row, column) for row in range(len(rows)) for column in range(len(starts))]
         pairs.sort(key=lambda pair: pair if len(starts) <= len(rows) else pair[::-1])
+        first = as_index(group * self.columns + panel * self.tile.columns)
+        self.claim_results(rows, first, width)
         for offset, step in self.steps(right, turn):
             at = step * self.b.strides[-2]
             elements: dict[int, Scalar] = {}
@@ -198,7 +200,6 @@ class Contraction(Generator):
                     elements[row] = self.load(left[row], offset + folded).pick(copies)
                 so_far = sums[row][column]
                 so_far.value = multiply_add(self.dot, elements[row], weights[column], so_far.value)
-        first = as_index(group * self.columns + panel * self.tile.columns)
         for column, start in enumerate(starts):
             used = min(lanes // fold, width - start // fold)
             at = first + start // fold + lane(used)
@@ -209,6 +210,15 @@ class Contraction(Generator):
                         range(1, value.lanes, 2)
                     )
                 self.finish((*index, at), value.pick(range(used)))
+
+    def claim_results(self, rows: list[Index], first: Dim, width: int) -> None:
+        """Asks early for the lines of the tile after next, which another core may hold."""
+        result = self.fusion.buffer(self.result)
+        ahead = 2 * len(rows) * result.strides[-2]
+        for index in rows:
+            line = result.at(result.address((*index, first)) + ahead)
+            for start in range(0, width, _CACHE_LINE // result.dtype.itemsize):
+                line.prefetch(start, to_write=True)
 
     def load(self, pointer: Buffer, at: Dim) -> Scalar:
         """Narrow numbers come packed in 32-bit words."""
