@@ -66,7 +66,7 @@ def profile(
     runnable(*arrays)
     profiles = [executable.profile(arrays) for _ in range(runs)]
     peak = peak_flops(threads or default_threads())
-    kernels = [
+    kernels: list[dict[str, Any]] = [
         {"name": kernel.name, "ops": list(kernel.ops), "is_host": kernel.is_host}
         | {"roles": list(kernel.roles)}
         | _rates(kernel.flops, float(np.median([run[n].seconds for run in profiles])), peak)

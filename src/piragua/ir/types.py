@@ -24,7 +24,8 @@ K = TypeVar("K")
 def bfloat16() -> DType:
     import ml_dtypes  # It takes longer to import than a model takes to load.
 
-    return np.dtype(ml_dtypes.bfloat16)
+    dtype: DType = np.dtype(ml_dtypes.bfloat16)
+    return dtype
 
 
 class DTypeTable(Mapping[K, DType]):
