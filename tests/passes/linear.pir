@@ -69,3 +69,33 @@ func @multiply_before_upsampling(%x: f32[N,T,2]) {
 }
 // CHECK:      prim.matmul(%x, %w)
 // CHECK-NEXT: %b = prim.repeat
+
+// -----
+// RUN: fold_linear
+// At the edges the padding must cut off the bias too.
+func @widen_within_the_convolution(%x: f32[N,T,1]) {
+  %w = prim.constant() {value=f32[1,4]([1.0,2.0,3.0,4.0])} : f32[1,4]
+  %c = prim.constant() {value=f32[4]([0.5,-1.0,2.0,1.5])} : f32[4]
+  %f = prim.constant() {value=f32[3,4,1]([1.0,0.0,2.0,1.0,-1.0,3.0,0.5,2.0,1.0,1.0,-2.0,0.25])} : f32[3,4,1]
+  %a = prim.matmul(%x, %w) : f32[N,T,4]
+  %b = add(%a, %c) : f32[N,T,4]
+  %y = prim.conv(%b, %f) {strides=[1], dilations=[1], before=[1], after=[1], groups=1} : f32[N,T,1]
+  return %y
+}
+// CHECK-NOT: prim.matmul
+// CHECK:     prim.pad(%x) {before=[0,0,0], after=[0,0,1], value=1}
+// CHECK:     f32[3,2,1]
+// CHECK:     %y = prim.conv
+
+// -----
+// RUN: fold_linear
+func @convolve_before_upsampling(%x: f32[N,H,W,1]) {
+  %f = prim.constant() {value=f32[3,3,1,1]([1.0,2.0,3.0,-4.0,5.0,6.0,7.0,-8.0,0.5])} : f32[3,3,1,1]
+  %a = prim.repeat(%x) {factors=[1,2,3,1]} : f32[N,2*H,3*W,1]
+  %y = prim.conv(%a, %f) {strides=[1,1], dilations=[1,1], before=[1,0], after=[1,2], groups=1} : f32[N,2*H,3*W,1]
+  return %y
+}
+// CHECK-NOT: prim.repeat
+// CHECK:     f32[2,2,1,6]
+// CHECK:     prim.conv(%x,
+// CHECK:     prim.depth_to_space

@@ -5,15 +5,19 @@ from __future__ import annotations
 from typing import Any
 
 from piragua.ir import Operation, Shape
-from piragua.ir.dims import product
+from piragua.ir.dims import ceil_div, product, symbols_in
 from piragua.ir.rewrite import ANY, P
 from piragua.ir.types import FLOAT32, FLOAT64
+from piragua.ops.primitives.contractions import transposed_conv
+from piragua.ops.primitives.movement import flip, pad_axis
 from piragua.passes.canonicalize import canonicalize
 from piragua.passes.rules import RuleSet, is_elementwise, operands_of, produced_by, rebuilt
 from piragua.passes.typical import typical
 from piragua.tracing import Tensor, concat, prim
 
 fold_linear = RuleSet(canonicalize)
+
+_WINOGRAD_GAIN, _WINOGRAD_DEPTH = 2.5, 16
 
 
 def _is_per_channel(x: Tensor, like: Tensor) -> bool:
@@ -147,3 +151,38 @@ def multiply_before_repeat(x: Tensor, factors: Shape, weights: Tensor) -> Tensor
     if weights.rank != 2 or factors[-1] != 1:
         return None
     return prim.repeat(prim.matmul(x, weights), factors)
+
+
+@fold_linear.rule(P.prim.conv(P.y, P.filter, groups=1))
+def merge_widening_into_conv(op: Operation, y: Tensor, filter: Tensor) -> Tensor | None:
+    """The bias rides on a channel of ones, which padding cuts off just as it would the bias."""
+    found = _biased_layer(y)
+    if not found or found[0].name != "prim.matmul" or filter.constant is None:
+        return None
+    (x, first), bias = operands_of(found[0]), found[1]
+    if 2 * typical(first.shape[0] + 1) > typical(first.shape[1]):
+        return None
+    if bias is not None:
+        x, first = pad_axis(x, x.rank - 1, 0, 1, 1), concat([first, bias.unsqueeze(0)])
+    return rebuilt(op, x, prim.matmul(filter.moveaxis(-2, -1), first.T).moveaxis(-1, -2))
+
+
+@fold_linear.rule(P.prim.conv(P.prim.repeat(P.x, factors=P.factors).once(), P.filter, groups=1))
+def convolve_before_repeat(op: Operation, x: Tensor, factors: Shape, filter: Tensor) -> Any:
+    """A repeat is a transposed convolution with a box, so the two are one with fewer taps."""
+    window, spatial = filter.shape[:-2], factors[1:-1]
+    is_plain = {*op.attrs["strides"], *op.attrs["dilations"], factors[0], factors[-1]} == {1}
+    if not is_plain or filter.constant is None or symbols_in((factors, op.attrs["before"])):
+        return None
+    skipped = tuple(taps - 1 - pad for taps, pad in zip(window, op.attrs["before"], strict=True))
+    left = product(ceil_div(taps + n - 1, n) for taps, n in zip(window, spatial, strict=True))
+    # Winograd serves wide 3x3 layers better than this does.
+    gain = _WINOGRAD_GAIN if typical(filter.shape[-2]) >= _WINOGRAD_DEPTH else 1
+    if min(skipped) < 0 or typical(left) * gain >= typical(product(window)):
+        return None
+    for axis, count in enumerate(map(typical, spatial)):
+        shifted = [pad_axis(flip(filter, axis), axis, n, count - 1 - n) for n in range(count)]
+        filter = sum(shifted[1:], shifted[0])
+    geometry = {"strides": spatial, "dilations": op.attrs["dilations"], "before": skipped}
+    sizes = op.result.shape[1:-1]
+    return transposed_conv(x, filter.moveaxis(-1, -2), sizes=sizes, groups=1, **geometry)
