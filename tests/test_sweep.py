@@ -2,13 +2,10 @@
 
 import pytest
 
-from piragua.schema import registry, rule
+from piragua.schema import rule
 from piragua.testing import sweep
 
-# Other test modules define ops of their own while they are collected.
-pytestmark = pytest.mark.parametrize(
-    "name", sorted({*sweep.checked_ops()} - registry.outside_ops())
-)
+pytestmark = pytest.mark.parametrize("name", sweep.checked_ops())
 
 
 def test_first_order(name):

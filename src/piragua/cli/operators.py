@@ -57,7 +57,7 @@ def check_ops(
     """Check ops on their samples: shapes, values, code and gradients."""
     from piragua.testing.sweep import check_op, checked_ops, ops_of
 
-    names = ops_of(module) if module else checked_ops()
+    names = ops_of(module) if module else checked_ops(with_users=True)
     names = [registry.op_info(name).name for name in op] if op else names
     if not names:
         raise InputError(f"{module} defines no ops")

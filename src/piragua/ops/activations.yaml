@@ -213,7 +213,7 @@
   output: Tensor(x_grad)
 
 - op: softmax
-  args: (Tensor x, int axis)
+  args: (Tensor x, int axis = -1)
   output: Tensor(out)
   inplace: (x -> out)
   backward: softmax_grad

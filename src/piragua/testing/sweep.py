@@ -34,10 +34,11 @@ def check_op(name: str, backends: Sequence[str] = ("native",), order: int = 1) -
             check_backward(_smooth(call), order)
 
 
-def checked_ops() -> list[str]:
+def checked_ops(with_users: bool = False) -> list[str]:
     """The ops that have checks of their own. A derived gradient op's are its forward op's."""
     # `builtin.parameter` is a part of a program, and has no value on its own.
-    names = (name for name in registry.op_names() if not name.startswith("builtin."))
+    names = [name for name in registry.op_names() if not name.startswith("builtin.")]
+    names = names if with_users else sorted(set(names) - registry.outside_ops())
     return [name for name in names if rule(name, "samples") or not op_info(name).forward]
 
 
@@ -51,7 +52,7 @@ def ops_of(module: str) -> list[str]:
         raise PiraguaError(f"cannot import {module}: {error}") from error
     finally:
         sys.path.pop(0)
-    homes = {op: getattr(registry.rules_of(op), "__module__", "") for op in checked_ops()}
+    homes = {op: getattr(registry.rules_of(op), "__module__", "") for op in checked_ops(True)}
     return [op for op, home in homes.items() if f"{home}.".startswith(f"{name}.")]
 
 
