@@ -286,4 +286,5 @@ def test_mypy_reads_the_stub(tmp_path):
     (tmp_path / "use.py").write_text("\n".join(["import ops, numpy as np", *uses]))
     command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "use.py"]
     output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert "use.py:3: error" in output and "Found 1 error" in output, output
+    wrong = {line.partition(": error")[0] for line in output.splitlines() if ": error" in line}
+    assert wrong == {"use.py:3"}, output
