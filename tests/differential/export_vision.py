@@ -19,9 +19,11 @@ def export(name, folder):
     shape = [1 if name == "LeNet" else 3, side, side]
     rng = np.random.default_rng(0)
     # With its initial statistics, a deep network's outputs vanish or explode and prove nothing.
+    # Without biases it is chaotic, and magnifies any float32 rounding past the tolerance.
     for layer in model.sublayers():
         if hasattr(layer, "_momentum"):
             layer._momentum = 0.0
+            layer.bias.set_value(paddle.ones_like(layer.bias))
     with paddle.no_grad():
         model(paddle.to_tensor(rng.normal(size=[8, *shape]), "float32"))
         model.eval()
