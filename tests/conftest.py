@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 
 import pytest
@@ -35,7 +36,10 @@ def _paddle_runner(variable):
         pytest.skip(f"{variable} names no Python with Paddle")
 
     def run(*args):
-        done = subprocess.run([python, *map(str, args)], capture_output=True, text=True)
+        for _ in range(3):  # Paddle's own exporter crashes now and then.
+            done = subprocess.run([python, *map(str, args)], capture_output=True, text=True)
+            if done.returncode != -signal.SIGSEGV:
+                break
         assert done.returncode == 0, done.stderr[-3000:]
         return done.stdout
 

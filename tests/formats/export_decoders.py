@@ -66,7 +66,8 @@ class Greedy(nn.Layer):
 if __name__ == "__main__":
     paddle.seed(0)
     x = np.random.default_rng(0).standard_normal((3, 6, 4)).astype("float32")
-    for kind in (Cells, MaskedCell, Lstm, PerImage, Greedy):
+    # Paddle 3.3 often crashes on PerImage if it has exported a loop before.
+    for kind in (PerImage, Cells, MaskedCell, Lstm, Greedy):
         layer, prefix = kind(), f"{sys.argv[1]}/{kind.__name__}"
         layer.eval()
         np.savez(prefix, *(y.numpy() for y in layer(paddle.to_tensor(x))), x=x)
