@@ -133,3 +133,10 @@ def test_an_interrupted_save_leaves_a_whole_model(step, is_done, tmp_path, monke
 def test_stale_weights_are_removed(tmp_path):
     pg.save(network(), path := tmp_path / "model.json")
     assert pg.save(pg.trace(pg.ops.relu, pg.Spec([2])), path) == list(tmp_path.iterdir())
+
+
+def test_a_detector_that_finds_nothing_converts_to_onnx(tmp_path):
+    program = pg.trace(lambda x: pg.ops.sigmoid(x - 13), pg.Spec([None, 64], name="x"))
+    pg.save(program, tmp_path / "model.json")
+    pg.convert(tmp_path / "model.json", tmp_path / "model.onnx")
+    assert (tmp_path / "model.onnx").exists()

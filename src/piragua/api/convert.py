@@ -19,6 +19,7 @@ from piragua.ir.lod import lod_of, with_lod
 from piragua.ir.types import is_inexact
 
 _TOLERANCE = 1e-4
+_SIGMOID_ERROR = 2.0**-22  # ONNX Runtime's is accurate against 1, however small its result.
 _NUDGE, _NOISE_MARGIN = 1e-5, 10
 _TRIAL_SIZES = (64, 48, 32, 128, 224, 320, 640)
 
@@ -84,7 +85,9 @@ def _verified(
 ) -> float:
     model = compile(source, "reference")
     inputs, expected = _trial(model, wanted) if given is None else (given, model(given))
-    difference = distance(expected, _run(result, wanted, inputs)[: len(expected)])
+    is_coarse = result.suffix == ".onnx" and any(op.name == "sigmoid" for op in source.ops)
+    actual = _run(result, wanted, inputs)[: len(expected)]
+    difference = distance(expected, actual, _SIGMOID_ERROR if is_coarse else 0)
     if tolerance is None:
         tolerance = _TOLERANCE
         if difference > tolerance:
@@ -152,7 +155,7 @@ def _run(path: Path, wanted: Sequence[Value], inputs: Mapping[str, Any]) -> list
         ) from error
 
 
-def distance(expected: Sequence[Array], actual: Sequence[Array]) -> float:
+def distance(expected: Sequence[Array], actual: Sequence[Array], floor: float = 0) -> float:
     """For integers, the share of elements that differ. NaNs and infinities must coincide."""
     worst = 0.0
     for want, got in zip(expected, actual, strict=True):
@@ -165,6 +168,6 @@ def distance(expected: Sequence[Array], actual: Sequence[Array]) -> float:
         finite = np.isfinite(want) & np.isfinite(got)
         if not np.array_equal(want[~finite], got[~finite], equal_nan=True):
             return np.inf
-        if error := np.abs(want[finite] - got[finite]).max(initial=0):
+        if (error := np.abs(want[finite] - got[finite]).max(initial=0)) > floor:
             worst = max(worst, error / np.abs([want[finite], got[finite]]).max())
     return float(worst)
